@@ -6,7 +6,7 @@ import signal
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 # However the parent ends, the system closes its end of the pipe. A watcher then kills the child's process group.
 # `exec` gives the command the shell's process id, so signals and measurements reach the command itself.
@@ -14,9 +14,9 @@ _TETHER = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -s KILL 0) & exec "$@" 3<&
 
 
 class Child(subprocess.Popen[bytes]):
-    """A running command. Leaving its `with` block kills it and whatever it started."""
+    """A running command. Leaving its `with` block kills it and whatever it started. `options` are Popen's."""
 
-    def __init__(self, command: Sequence[str | Path], log: Path) -> None:
+    def __init__(self, command: Sequence[str | Path], log: Path, **options: Any) -> None:
         self.log = log
         with log.open("ab") as output:
             super().__init__(
@@ -25,6 +25,7 @@ class Child(subprocess.Popen[bytes]):
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
+                **options,
             )
 
     def __enter__(self) -> Self:
