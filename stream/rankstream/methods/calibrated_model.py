@@ -1,0 +1,163 @@
+"""The least-squares problem behind `calibrated`, for given priors.
+
+With y the centred scores and alpha and beta the item and reviewer priors, the qualities q and offsets b minimise
+
+    Σ(y - q - b)² + alpha·Σq² + beta·Σb²
+"""
+
+import math
+
+import numpy as np
+
+from rankstream.compiled import Array, Floats, kernel
+from rankstream.methods.reviews import Fit, Reviews
+
+_TOLERANCE = 1e-12
+
+
+class Model:
+    """Reviews grouped by item, and the latest solution, from which the next solve starts."""
+
+    def __init__(self, reviews: Reviews) -> None:
+        item, reviewer, score, items, reviewers = reviews
+        # One order for all sums, so that the order of the reviews cannot change a bit of the result.
+        order = (item.astype(np.int64) * reviewers + reviewer).argsort()
+        count = np.bincount(item)
+        # Unsigned, so that kernels need not check for negative indices.
+        self.start = np.zeros(items + 1, np.uint32)
+        self.start[1:] = count.cumsum()
+        self.reviewer = reviewer[order].astype(np.uint32)
+        self.panel = np.arange(reviewers, dtype=np.uint32)
+        _join_panels(self.start, self.reviewer, self.panel)
+
+        # Whole scores stay exact under this shift and a scale that is a power of two, so equal totals stay equal.
+        low = score.min()
+        self.scale = math.ldexp(0.5, math.frexp(score.max() - low)[1])
+        shifted = (score[order] - low) / self.scale
+        centre = shifted.sum() / len(score)
+        self.mean = low + centre * self.scale
+        self.y = shifted - centre
+        self.total = np.add.reduceat(shifted, self.start[:-1]) - count * centre
+        self.variation = float(np.square(self.y).sum())
+        self.quality = np.zeros(items)
+        self.offset = np.zeros(reviewers)
+
+    def solve(self, alpha: float, beta: float, tolerance: float) -> tuple[float, float, float]:
+        """Move to the minimum, and give Σ(y - q - b)², Σq² and Σb² there."""
+        goal = tolerance**2 * self.variation
+        _descend(self.start, self.reviewer, self.y, alpha, beta, goal, self.offset, np.zeros((4, len(self.offset))))
+        _fit_qualities(self.start, self.reviewer, self.total, alpha, self.offset, self.quality)
+        scratch = np.zeros((2, len(self.offset)))
+        _level_panels(self.start, self.reviewer, self.panel, alpha, beta, self.offset, self.quality, scratch)
+        return _squares(self.start, self.reviewer, self.y, self.offset, self.quality)
+
+    def fit(self, alpha: float, beta: float) -> Fit:
+        self.solve(alpha, beta, _TOLERANCE)
+        return Fit(self.mean + self.scale * self.quality, self.scale * self.offset)
+
+
+@kernel
+def _descend(
+    start: Array, reviewer: Array, y: Floats, alpha: float, beta: float, goal: float, b: Floats, scratch: Floats
+) -> None:
+    """Improve b by conjugate gradients with a diagonal preconditioner, on the system left by eliminating q."""
+    residual, diagonal, direction, image = scratch[0], scratch[1], scratch[2], scratch[3]
+    for j in range(len(b)):
+        residual[j] = -beta * b[j]
+        diagonal[j] = beta + 1e-3  # Without priors, a reviewer who shares no item would have 0.
+    for i in range(len(start) - 1):
+        share = 1 / (start[i + 1] - start[i] + alpha)
+        q = 0.0
+        for k in range(start[i], start[i + 1]):
+            q += share * (y[k] - b[reviewer[k]])
+        for k in range(start[i], start[i + 1]):
+            residual[reviewer[k]] += y[k] - q - b[reviewer[k]]
+            diagonal[reviewer[k]] += 1 - share
+
+    previous = 1.0
+    for _ in range(10 * len(b) + 100):
+        error = 0.0
+        for j in range(len(b)):
+            error += residual[j] * residual[j] / diagonal[j]
+        if error <= goal:
+            break
+        for j in range(len(b)):
+            direction[j] = residual[j] / diagonal[j] + error / previous * direction[j]
+            image[j] = beta * direction[j]
+        for i in range(len(start) - 1):
+            q = 0.0
+            for k in range(start[i], start[i + 1]):
+                q += direction[reviewer[k]]
+            q /= start[i + 1] - start[i] + alpha
+            for k in range(start[i], start[i + 1]):
+                image[reviewer[k]] += direction[reviewer[k]] - q
+        curvature = 0.0
+        for j in range(len(b)):
+            curvature += direction[j] * image[j]
+        if curvature <= 0:
+            break
+        for j in range(len(b)):
+            b[j] += error / curvature * direction[j]
+            residual[j] -= error / curvature * image[j]
+        previous = error
+
+
+@kernel
+def _fit_qualities(start: Array, reviewer: Array, total: Floats, alpha: float, b: Floats, q: Floats) -> None:
+    """q = (Σy - Σb) / (count + alpha). Two sums, so that the same reviewers and total give the same bits."""
+    for i in range(len(q)):
+        offsets = 0.0
+        for k in range(start[i], start[i + 1]):
+            offsets += b[reviewer[k]]
+        q[i] = (total[i] - offsets) / (start[i + 1] - start[i] + alpha)
+
+
+@kernel
+def _level_panels(
+    start: Array, reviewer: Array, panel: Array, alpha: float, beta: float, b: Floats, q: Floats, scratch: Floats
+) -> None:
+    """Trade each panel's offsets against its qualities until alpha·Σq = beta·Σb.
+
+    Only the priors see this direction, so a descent cannot find it when they are tiny. With none, Σb = 0.
+    """
+    excess, weight = scratch[0], scratch[1]
+    lean = alpha / (alpha + beta) if alpha > 0 else 0.0
+    for i in range(len(q)):
+        excess[panel[reviewer[start[i]]]] -= lean * q[i]
+        weight[panel[reviewer[start[i]]]] += lean
+    for j in range(len(b)):
+        excess[panel[j]] += (1 - lean) * b[j]
+        weight[panel[j]] += 1 - lean
+    for i in range(len(q)):
+        q[i] += excess[panel[reviewer[start[i]]]] / weight[panel[reviewer[start[i]]]]
+    for j in range(len(b)):
+        b[j] -= excess[panel[j]] / weight[panel[j]]
+
+
+@kernel
+def _squares(start: Array, reviewer: Array, y: Floats, b: Floats, q: Floats) -> tuple[float, float, float]:
+    misfit = qualities = offsets = 0.0
+    for i in range(len(q)):
+        qualities += q[i] * q[i]
+        for k in range(start[i], start[i + 1]):
+            noise = y[k] - q[i] - b[reviewer[k]]
+            misfit += noise * noise
+    for j in range(len(b)):
+        offsets += b[j] * b[j]
+    return misfit, qualities, offsets
+
+
+@kernel
+def _join_panels(start: Array, reviewer: Array, panel: Array) -> None:
+    """Label each reviewer with the first of those linked to them by shared items (Rem's union-find)."""
+    for i in range(len(start) - 1):
+        for k in range(start[i], start[i + 1]):
+            a, b = reviewer[start[i]], reviewer[k]
+            while panel[a] != panel[b]:
+                if panel[a] < panel[b]:
+                    a, b = b, a
+                parent = panel[a]
+                panel[a] = panel[b]
+                a = parent
+    for j in range(len(panel)):
+        panel[j] = panel[panel[j]]
