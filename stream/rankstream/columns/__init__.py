@@ -1,0 +1,1 @@
+"""Typed columns, and the few operations on them that every layer above shares."""

@@ -1,0 +1,13 @@
+"""The errors that are a user's to fix. The command line prints them as one line, with no traceback."""
+
+
+class RankstreamError(Exception):
+    """Something that stops the job, with its cause and, where there is one, its cure."""
+
+
+class BadInput(RankstreamError, ValueError):
+    """A setting, a file or an event that cannot be used."""
+
+
+class BadState(RankstreamError):
+    """Stored state that is incomplete, or does not fit this release or these settings."""

@@ -1,0 +1,1 @@
+"""Events: their fields, their checks, and their form as columns. This layer knows nothing of ratings."""

@@ -1,0 +1,63 @@
+"""The id and the time of an event that came without them."""
+
+from typing import TypeVar
+
+import numpy as np
+
+from rankstream.columns.arrays import blank, count_off
+from rankstream.columns.fingerprints import fingerprints
+from rankstream.columns.index import Index, Keys
+from rankstream.columns.text import Text
+from rankstream.compiled import Array, Bytes, Ints, kernel
+from rankstream.events.checking import filled
+from rankstream.events.tables import Events
+
+E = TypeVar("E", bound=Events)
+
+_HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
+
+
+def with_times(events: E, times: Ints | int) -> E:
+    return events.replace(time=np.where(events.undated, times, events.time)) if events.undated.any() else events
+
+
+def lacks_ids(events: Events) -> bool:
+    return not events.id.lengths.all()
+
+
+def with_ids(events: E, mark: str, *numbers: tuple[Array | int, int]) -> E:
+    """Give each event that has no id one made of `mark` and some numbers, each with its count of hex digits.
+
+    The ids sort as the numbers do.
+    """
+    gaps = events.id.lengths == 0
+    spelled = np.empty((len(events), 1 + sum(digits for _, digits in numbers)), np.uint8)
+    spelled[:, 0], at = ord(mark), 1
+    for number, digits in numbers:
+        _spell(np.broadcast_to(number, len(events)).astype(np.uint64), spelled, at, digits)
+        at += digits
+    return events.replace(id=filled(events.id, gaps, Text.of_rows(spelled if gaps.all() else spelled[gaps])))
+
+
+def with_content_ids(events: E, occasion: int) -> E:
+    """Ids for one file's rows: from each row's content, and the number of identical rows before it.
+
+    A dated row gets the same id in any file. An undated one says nothing about being the same event as another, so
+    its id also takes in `occasion`, which differs from one reading to the next.
+    """
+    if not lacks_ids(events):
+        return events
+    content = events.replace(source=None, sequence=None, undated=None, time=np.where(events.undated, 0, events.time))
+    prints = np.stack([fingerprints(content, seed) for seed in (1, 2)], axis=1)
+    prints[events.undated] += np.uint64(occasion * 2 + 1)
+    scope = blank(len(events), np.int32)
+    twins = Index(0).claim(Keys(scope[:0], Text.blank(0)), Keys(scope, Text.of_rows(prints))).row
+    earlier = count_off(twins, np.zeros(len(events), np.int32)).astype(np.uint64)
+    return with_ids(events, "f", (prints[:, 0], 15), (prints[:, 1] + earlier, 8))
+
+
+@kernel
+def _spell(numbers: Array, out: Bytes, at: int, digits: int) -> None:
+    for row, number in enumerate(numbers):
+        for digit in range(digits):
+            out[row, at + digit] = _HEX[(number >> np.uint64(4 * (digits - 1 - digit))) & np.uint64(15)]

@@ -1,0 +1,96 @@
+"""Checked events as columns. The same tables are a batch on its way to a board and the log that stores it."""
+
+from enum import IntEnum
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from rankstream.columns.table import Nested, Table, nested, numbers, text
+from rankstream.columns.text import Text
+from rankstream.compiled import Array, Bools, Floats, Ints
+
+
+class Parts(Table):
+    """Those whom an event names."""
+
+    name: Text = text()  # in a batch
+    entry: Ints = numbers(np.int32)  # in a log, in place of the name: its number on the board
+    side: Array = numbers(np.uint16)  # a player's team, counted from 0
+    place: Floats = numbers(np.float64)  # that team's place, in a race of three or more
+
+
+class Events(Table):
+    kind: ClassVar[str]
+
+    source: Ints = numbers(np.int64)  # in a batch: where the event came from, such as an offset or a line
+    board_name: Text = text()  # in a batch
+    board: Ints = numbers(np.int32)  # in a log, in place of the name
+    id: Text = text()
+    time: Ints = numbers(np.int64)  # microseconds since 1970
+    undated: Bools = numbers(bool)  # the time is a default and not the event's own
+    sequence: Ints = numbers(np.int64)
+    revision: Ints = numbers(np.int64)
+    parts: Nested[Parts] = nested(Parts)
+
+
+class Matches(Events):
+    """The parts are the players, team by team."""
+
+    kind = "matches"
+
+    result: Floats = numbers(np.float64)  # side 0's share, when there are two sides
+    scored: Bools = numbers(bool)
+    score_a: Floats = numbers(np.float64)
+    score_b: Floats = numbers(np.float64)
+    home: Bools = numbers(bool)
+    context: Text = text()
+
+
+class Reviews(Events):
+    """The parts are an item and its reviewer, and in a pair a second item and reviewer. A review is side a alone."""
+
+    kind = "reviews"
+
+    score_a: Floats = numbers(np.float64)
+    score_b: Floats = numbers(np.float64)
+    unscored_a: Bools = numbers(bool)
+    unscored_b: Bools = numbers(bool)
+
+    @property
+    def paired(self) -> Bools:
+        return self.parts.lengths == 4
+
+
+class Action(IntEnum):
+    """Stored by number."""
+
+    VOID = 0
+    RESTORE = 1
+    BAN = 2
+    UNBAN = 3
+    ERASE = 4
+    FOLD = 5
+    START = 6
+
+
+class Commands(Events):
+    """The one part, if any, is the entry."""
+
+    kind = "commands"
+
+    action: Array = numbers(np.uint8)
+    event: Text = text()
+    moment: Ints = numbers(np.int64)  # a ban's `since`, or a fold's `before`
+    rating: Floats = numbers(np.float64)
+    wins: Ints = numbers(np.int64)
+    draws: Ints = numbers(np.int64)
+    losses: Ints = numbers(np.int64)
+    events: Ints = numbers(np.int64)
+
+
+TABLES: dict[str, type[Events]] = {table.kind: table for table in (Matches, Reviews, Commands)}
+
+
+class Refusal(NamedTuple):
+    source: int
+    cause: str
