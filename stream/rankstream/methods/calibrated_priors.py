@@ -1,6 +1,6 @@
 """Learning the priors of `calibrated` from the board, by marginal likelihood.
 
-With Gaussian qualities, offsets and noise, a prior is the variance of the noise over that of the effect.
+With Gaussian qualities, offsets and noise, each prior is the variance of the noise over the variance of that effect.
 """
 
 import math
@@ -10,61 +10,69 @@ import numpy as np
 from rankstream.compiled import Array, Floats, kernel
 from rankstream.methods.calibrated_model import Model
 
-ITEM_PRIOR = 0.5
-REVIEWER_PRIOR = 5.0
-# The hyperprior is a gamma distribution worth this many items, and reviewers, that bear out the values above.
-ITEM_BELIEF = 3.0
-REVIEWER_BELIEF = 0.25
+# Each prior has a gamma hyperprior with this mean and shape: as if twice `shape` items, or reviewers, bore it out.
+# The item prior is held more firmly, or a tiny board would explain its items away as noise.
+_ITEM_MEAN, _ITEM_SHAPE = 0.5, 1.5
+_REVIEWER_MEAN, _REVIEWER_SHAPE = 5.0, 0.125
 # As a share of the scores' variance. Noise-free scores would drive the priors to 0, where long chains solve slowly.
-LEAST_NOISE = 1e-4
+_LEAST_NOISE = 1e-4
 
 _ROUNDS = 50
 _SETTLED = 1e-4
 
 
 def learn(model: Model, item_prior: float | None, reviewer_prior: float | None) -> tuple[float, float]:
-    """Both priors, with those that are None at their most probable values."""
-    alpha = ITEM_PRIOR if item_prior is None else float(item_prior)
-    beta = REVIEWER_PRIOR if reviewer_prior is None else float(reviewer_prior)
+    """Both priors, with those that are None at a maximum of the marginal likelihood times the hyperprior.
+
+    MacKay's re-estimation, on the logarithms of the priors, with the step length of Barzilai and Borwein.
+    """
+    alpha = _ITEM_MEAN if item_prior is None else float(item_prior)
+    beta = _REVIEWER_MEAN if reviewer_prior is None else float(reviewer_prior)
     if model.variation == 0 or None not in (item_prior, reviewer_prior):
         return alpha, beta
 
     reviews, items, reviewers = len(model.y), len(model.quality), len(model.offset)
+    # An effect that has no prior uses up a review.
     freedom = max(reviews - items * (alpha == 0) - reviewers * (beta == 0), 1)
-    message = np.ones(reviews)
-    heard = np.bincount(model.reviewer).astype(np.float64)
-    gain, last_a, last_b, moved_a, moved_b = 1.0, 0.0, 0.0, 0.0, 0.0
+    least_noise = _LEAST_NOISE * model.variation / reviews
+    message, heard, told = np.ones(reviews), np.bincount(model.reviewer).astype(np.float64), np.zeros(reviewers)
+    gain, last_a, last_b = 0.5, 0.0, 0.0
     for _ in range(_ROUNDS):
-        misfit, qualities, offsets = model.solve(alpha, beta, 1e-6)
-        known_items, known_reviewers = _determined(
-            model.start, model.reviewer, alpha, beta, message, heard, np.zeros(reviewers)
-        )
-        noise = max((misfit + alpha * qualities + beta * offsets) / freedom, LEAST_NOISE * model.variation / reviews)
-        a = _step(alpha, ITEM_PRIOR, ITEM_BELIEF, known_items, qualities / noise) if item_prior is None else 0.0
-        b = (
-            _step(beta, REVIEWER_PRIOR, REVIEWER_BELIEF, known_reviewers, offsets / noise)
-            if reviewer_prior is None
-            else 0.0
-        )
-        if max(abs(a), abs(b)) < _SETTLED:
+        misfit, qualities, offsets = model.solve(alpha, beta, tolerance=1e-6)
+        noise = max((misfit + alpha * qualities + beta * offsets) / freedom, least_noise)
+        known_items, known_reviewers = _determined(model.start, model.reviewer, alpha, beta, message, heard, told)
+        a = b = 0.0
+        if item_prior is None:
+            a = math.log(_reestimate(known_items, qualities / noise, _ITEM_MEAN, _ITEM_SHAPE) / alpha)
+        if reviewer_prior is None:
+            b = math.log(_reestimate(known_reviewers, offsets / noise, _REVIEWER_MEAN, _REVIEWER_SHAPE) / beta)
+        step = max(abs(a), abs(b))
+        if step < _SETTLED:
             break
-        bend = moved_a * (last_a - a) + moved_b * (last_b - b)
-        gain = bend / ((last_a - a) ** 2 + (last_b - b) ** 2) if bend > 0 else 2 * gain
-        gain = min(gain, 1 / max(abs(a), abs(b)))
-        last_a, last_b, moved_a, moved_b = a, b, gain * a, gain * b
-        alpha *= math.exp(moved_a)
-        beta *= math.exp(moved_b)
+        bend = last_a * (last_a - a) + last_b * (last_b - b)
+        gain *= bend / ((last_a - a) ** 2 + (last_b - b) ** 2) if bend > 0 else 2
+        # At least MacKay's own step, but no leap by more than a factor of e, which could land on another maximum.
+        gain = min(max(gain, 1), 1 / step)
+        alpha, beta, last_a, last_b = alpha * math.exp(gain * a), beta * math.exp(gain * b), a, b
     return alpha, beta
 
 
-def _step(prior: float, usual: float, belief: float, determined: float, squares: float) -> float:
-    return math.log((determined + belief) / (squares + belief / usual) / prior)
+def _reestimate(determined: float, squares: float, mean: float, shape: float) -> float:
+    """The number of well-determined effects over their sum of squares, each with the hyperprior's share added."""
+    return (determined + 2 * shape) / (squares + 2 * shape / mean)
 
 
 @kernel
 def _determined(
     start: Array, reviewer: Array, alpha: float, beta: float, message: Floats, heard: Floats, told: Floats
 ) -> tuple[float, float]:
+    """How many qualities, and how many offsets, the reviews determine: Σ evidence / (prior + evidence).
+
+    The exact figures need the diagonal of an inverse. Gaussian belief propagation estimates it in linear time, and
+    exactly if the reviews form no loop: a review passes on p / (1 + p) of the precision p that its other end has
+    without it. `message` is what each review last passed to its reviewer, and `heard` each reviewer's sum of those;
+    both carry over between calls. `told` is zeroed scratch.
+    """
     before = -1.0
     for _ in range(100):
         items = reviewers = 0.0

@@ -8,5 +8,5 @@ class Mean(ReviewMethod, frozen=True, kw_only=True):
     """An item's mean score. The offset, a reviewer's mean less the mean of all scores, is reported but not applied."""
 
     def fit(self, reviews: Reviews) -> Fit:
-        item, reviewer, score, items, reviewers = reviews
-        return Fit(means(item, score, items), means(reviewer, score, reviewers) - score.mean())
+        item, reviewer, score = reviews.item, reviews.reviewer, reviews.score
+        return Fit(means(item, score), means(reviewer, score) - score.mean())

@@ -16,21 +16,29 @@ class Habits(NamedTuple):
 
 def describe(reviews: Reviews) -> Habits:
     """The count, mean and spread of each reviewer's scores. One who never varies has a spread of exactly 0."""
-    _, reviewer, score, _, reviewers = reviews
-    count = np.bincount(reviewer, minlength=reviewers)
-    mean = means(reviewer, score, reviewers)
+    ascending = np.argsort(reviews.score)
+    reviewer, score = reviews.reviewer[ascending], reviews.score[ascending]
+    count = np.bincount(reviewer)
+    mean = _means_in_order(reviewer, score)
     deviation = score - mean[reviewer]
-    # Removes the rounding error of the mean, which is as large as the spread when scores are huge and close.
+    # Removes the rounding error of the mean, which rivals the spread when scores are huge and close.
     deviation -= (np.bincount(reviewer, deviation) / count)[reviewer]
-    return Habits(count, mean, np.sqrt(means(reviewer, deviation**2, reviewers)))
+    return Habits(count, mean, np.sqrt(np.bincount(reviewer, deviation**2) / count))
 
 
-def means(group: Ints, value: Floats, groups: int) -> Floats:
+def means(group: Ints, value: Floats) -> Floats:
     """The mean value of each group. Groups with the same values, in any order, get the same bits."""
     ascending = np.argsort(value)
-    group, value = group[ascending], value[ascending]
-    low, high = np.full(groups, np.inf), np.full(groups, -np.inf)
+    return _means_in_order(group[ascending], value[ascending])
+
+
+def _means_in_order(group: Ints, value: Floats) -> Floats:
+    count = np.bincount(group)
+    # Huge values are summed as distances from a round number near them, or their last digits would be lost.
+    anchor = np.trunc(np.bincount(group, value) / count / 2**20) * 2**20
+    mean = anchor + np.bincount(group, value - anchor[group]) / count
+    # Rounding would put the mean of three times 0.1 above 0.1.
+    low, high = np.full(len(count), np.inf), np.full(len(count), -np.inf)
     np.minimum.at(low, group, value)
     np.maximum.at(high, group, value)
-    # Rounding would put the mean of three times 0.1 above 0.1.
-    return np.clip(np.bincount(group, value) / np.bincount(group), low, high)
+    return np.clip(mean, low, high)

@@ -13,7 +13,7 @@ class ZScore(ReviewMethod, frozen=True, kw_only=True):
     """
 
     def fit(self, reviews: Reviews) -> Fit:
-        item, reviewer, score, items, _ = reviews
+        item, reviewer, score = reviews.item, reviews.reviewer, reviews.score
         _, mean, spread = describe(reviews)
         z = (score - mean[reviewer]) / np.where(spread > 0, spread, 1.0)[reviewer]
-        return Fit(means(item, z, items), mean - score.mean())
+        return Fit(means(item, z), mean - score.mean())
