@@ -1,0 +1,26 @@
+"""What comes of reading one file."""
+
+from dataclasses import dataclass, field
+
+from rankstream.events.checking import Checked
+
+
+@dataclass
+class Contents:
+    batches: list[Checked] = field(default_factory=list)  # one for each type of event
+    rows: int = 0  # good, bad and unplayed, but not empty
+    unplayed: int = 0
+    notes: list[str] = field(default_factory=list)  # what was assumed, and what looks like a slip
+    name: str = ""
+    unit: str = "line"  # what an event's `source` counts
+
+    def place(self, source: int | None) -> str:
+        return self.name if source is None else f"{self.name} {self.unit} {source}"
+
+
+class Unreadable(Exception):
+    """A fault of the whole file, which skipping rows cannot cure. `source` is where it shows."""
+
+    def __init__(self, cause: str, source: int | None = None) -> None:
+        super().__init__(cause)
+        self.source = source
