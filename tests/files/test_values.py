@@ -121,7 +121,10 @@ def test_a_team_is_a_list_or_has_the_given_separator(read):
     assert read("winner,loser\n[],z").faults == ["f.csv line 2: winner is an empty team"]
 
 
-def test_names_that_differ_only_in_case_stay_apart_with_a_note(read):
-    found = read("winner,loser\nAnn,bob\nbob,ann")
+@pytest.mark.parametrize(
+    "text", ["winner,loser\nAnn,bob\nbob,ann", '{"winner":"Ann","loser":"bob"}\n{"winner":"bob","loser":"ann"}']
+)
+def test_names_that_differ_only_in_case_stay_apart_with_a_note(read, text):
+    found = read(text)
     assert found.of("a", "b") == [("Ann", "bob"), ("bob", "ann")]
-    assert found.notes == ['"Ann" and "ann" differ only in case, spacing or a full stop; they count as two']
+    assert found.notes == ['"Ann" and "ann" look like one name, but count as two']

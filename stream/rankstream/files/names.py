@@ -1,6 +1,6 @@
 """Ids in cells, and lists of them: a team, or the teams of a race."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,6 @@ import polars as pl
 from rankstream.columns.arrays import starts_of
 from rankstream.columns.table import Nested
 from rankstream.events.cells import LIST, Cells
-from rankstream.events.form import quoted
 from rankstream.files.column import VALUE, Column, evaluate, number_cells, text_cells
 
 # A list is written as JSON, or as Python prints it. No separator is assumed, since "Command R+" is one name.
@@ -41,18 +40,6 @@ def read_places(column: Column, faults: dict[int, str]) -> Cells:
     column.refuse(column.rows(column.values.is_not_null() & lists.is_null()), "a list such as [1, 2]", faults)
     cells = _with_lists(Cells(len(lists)), lists, lambda places: number_cells(places.cast(pl.Float64).to_numpy()))
     return cells[column.codes]
-
-
-def lookalikes(columns: Sequence[Column]) -> list[str]:
-    """A note on names that are probably one name typed in two ways. They stay apart, since ids are exact."""
-    names = pl.concat([column.values for column in columns]).drop_nulls().unique().to_frame()
-    plain = VALUE.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s|\.$", "")
-    groups = names.filter(plain.is_duplicated()).sort(VALUE).group_by(plain.alias("plain"), maintain_order=True).all()
-    if groups.is_empty():
-        return []
-    one, other, *_ = groups["value"][0]
-    more = f" (and so do {len(groups) - 1:,} more names)" if len(groups) > 1 else ""
-    return [f"{quoted(one)} and {quoted(other)} differ only in case, spacing or a full stop{more}; they count as two"]
 
 
 def _team(values: pl.Series, separator: str | None) -> Cells:

@@ -17,7 +17,6 @@ from rankstream.files.outcomes import read_outcome
 from rankstream.files.sheets import Sheet
 
 _TEAMS = ("a", "b", "winner", "loser")
-_ENTRIES = [("a", "b", "loser"), ("item", "item_a", "item_b"), ("reviewer", "reviewer_a", "reviewer_b")]
 _TIMES = ("time", "since", "before")
 _TRUTHS = ("home", "neutral", "draw")
 _NOT_NUMBERS = {*ID_FIELDS, *_TIMES, *_TRUTHS, "date", "result", "places", "action"}
@@ -46,7 +45,8 @@ def read(sheet: Sheet, contents: Contents, options: Options, now: int, first: in
         fields = _fields(layout, columns, sheet, options, faults)
         _add_defaults(fields, row_numbers[rows], options.board)
         batches.setdefault(layout.kind, []).append(check(layout.kind, fields, sheet.source[rows], now, faults))
-        contents.notes += _notes(layout, columns)
+        if renamed := [f"{field}={header}" for field, header in layout.headers.items() if field != header]:
+            contents.notes.append(f"columns {', '.join(renamed)}")
     for each in batches.values():
         refusals = sorted(refusal for batch in each for refusal in batch.refusals)
         contents.batches.append(Checked(concat([batch.events for batch in each]), refusals))
@@ -136,13 +136,3 @@ def _add_defaults(fields: dict[str, Cells], row_numbers: Ints, board: str | None
     if board and (gaps := ~boards.given).any():
         text = filled(boards.text, gaps, Text.of([board])[np.zeros(gaps.sum(), np.int32)])
         fields["board"] = Cells(size, kind=np.full(size, TEXT, np.uint8), text=text)
-
-
-def _notes(layout: Layout, columns: Columns) -> list[str]:
-    renamed = ", ".join(f"{field}={header}" for field, header in layout.renamed.items() if field != header)
-    notes = [f"columns {renamed}"] if renamed else []
-    for group in _ENTRIES:
-        fields = ("winner", "loser") if "loser" in group and "loser" in columns else group
-        if entries := [columns[field] for field in fields if field in columns]:
-            notes += names.lookalikes(entries)
-    return notes

@@ -1,0 +1,49 @@
+"""The command line. A command imports what it needs when it runs, so that `--help` never waits for numba or Kafka."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from rankstream import __version__
+from rankstream.cli.demo import demo
+from rankstream.cli.rate import rate
+from rankstream.cli.terminal import say
+from rankstream.cli.worker import worker
+from rankstream.errors import BadInput, RankstreamError
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+app = App(
+    name="rankstream",
+    help="Ratings and leaderboards from matches and reviews, in files or on Kafka.",
+    version=__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    result_action="return_none",
+    suppress_keyboard_interrupt=False,
+)
+_COMMANDS: list[Callable[..., None]] = [demo, rate, worker]
+for order, command in enumerate(_COMMANDS):
+    app.command(command, sort_key=order)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (RankstreamError, CycloptsError) as error:
+        say(f"rankstream: {error}")
+        return 2 if isinstance(error, BadInput | CycloptsError) else 1
+    except BrokenPipeError:
+        # Python flushes standard output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return 0

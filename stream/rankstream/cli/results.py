@@ -1,0 +1,47 @@
+"""What `rate --show` prints."""
+
+from rankstream.cli import formats
+from rankstream.cli.flags import Format
+from rankstream.cli.terminal import say
+from rankstream.embedded import Rater
+
+
+def _entries(rater: Rater, format: Format, limit: int | None) -> None:
+    boards = [rater.leaderboard(name, limit) for name in rater.boards()]
+    if format == "json":
+        formats.write_json(boards)
+    elif format == "csv":
+        formats.write_csv([row for board in boards for row in formats.rows_of(board.entries, board=board.board)])
+    elif boards:
+        print(*map(formats.leaderboard_table, boards), sep="\n\n")
+    if limit is None and any(len(board.entries) < board.size for board in boards):
+        say("only the top entries are shown; --limit 0 shows all")
+
+
+def _reviewers(rater: Rater, format: Format, limit: int | None) -> None:
+    rows = [
+        row for name in rater.boards() for row in formats.rows_of(rater.reviewers(name)[: limit or None], board=name)
+    ]
+    _print(rows, format, "there are no reviewers, as the files hold no reviews")
+
+
+def _verdicts(rater: Rater, format: Format, limit: int | None) -> None:
+    _print(
+        formats.rows_of(rater.verdicts()[: limit or None]),
+        format,
+        "there are no verdicts, as the files hold no scored pairs",
+    )
+
+
+def _print(rows: list[formats.Row], format: Format, if_none: str) -> None:
+    if not rows:
+        say(if_none)
+    elif format == "json":
+        formats.write_json(rows)
+    elif format == "csv":
+        formats.write_csv(rows)
+    else:
+        print(formats.table(rows))
+
+
+SHOWS = {"entries": _entries, "reviewers": _reviewers, "verdicts": _verdicts}
