@@ -10,4 +10,8 @@ class BadInput(RankstreamError, ValueError):
 
 
 class BadState(RankstreamError):
-    """Stored state that is incomplete, or does not fit this release or these settings."""
+    """Stored state that does not fit this release or these settings."""
+
+
+class LostState(BadState):
+    """Stored state of which a part is gone."""

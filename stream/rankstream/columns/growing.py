@@ -21,6 +21,11 @@ class Growing(Generic[C]):
     def extend(self, more: C) -> None:
         self.rows = self._buffer.extend(more)
 
+    def replace_from(self: "Growing[Array]", position: int, tail: Array) -> None:
+        """Give a plain array another tail, in place."""
+        self._buffer.size = position
+        self.extend(tail)
+
 
 def _buffer(like: Any) -> Any:
     return _Table(like) if isinstance(like, Table) else _Ragged(like) if isinstance(like, Ragged) else _Array(like)

@@ -46,10 +46,10 @@ class Index:
         return self._probe(held, keys, claim=False).row
 
     def claim(self, held: Keys, keys: Keys) -> Claims:
-        self.reserve(len(held.scope) + len(keys.scope))
+        self._reserve(len(held.scope) + len(keys.scope))
         return self._probe(held, keys, claim=True)
 
-    def reserve(self, size: int) -> None:
+    def _reserve(self, size: int) -> None:
         if size > 0.7 * len(self._slots):
             slots = np.zeros(1 << int(size / 0.7).bit_length(), np.uint64)
             _rehash(self._slots, slots)
@@ -60,6 +60,15 @@ class Index:
         hashes = keys.text.hashes(self._seed)
         added, lost = _probe(self._slots, held.flat(), keys.flat(), hashes, claim, fresh, row, displaced)
         return Claims(fresh[:added], row, displaced[:lost])
+
+
+def unscoped(text: Text) -> Keys:
+    return Keys(blank(len(text), np.int32), text)
+
+
+def distinct(keys: Keys, seed: int) -> Claims:
+    """Where each different key first appears, and for every key its number among those."""
+    return Index(seed).claim(unscoped(Text.blank(0)), keys)
 
 
 @inlined

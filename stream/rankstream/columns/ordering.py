@@ -24,6 +24,8 @@ class Order(NamedTuple):
     def merge(self, one: Ints, other: Ints) -> Ints:
         """Two sorted runs as one."""
         both = np.concatenate([one, other])
+        if not (len(one) and len(other)):
+            return both
         merged = np.empty_like(both)
         _merge(tuple(self), both, 0, len(one), len(both), merged)
         return merged

@@ -14,7 +14,7 @@ FIELDS = {
     **{field: [Action.START] for field in ("rating", "wins", "draws", "losses", "events")},
 }
 _ACTIONS = [action.name.lower() for action in Action]
-_MOST_MATCHES = 1e9  # an entry's tallies are 32-bit
+_MOST_MATCHES = 5e8  # an entry's tallies are 32-bit
 
 
 def read_commands(whole: Form) -> Commands:

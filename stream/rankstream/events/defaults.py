@@ -4,9 +4,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from rankstream.columns.arrays import blank, count_off
+from rankstream.columns.arrays import count_off
 from rankstream.columns.fingerprints import fingerprints
-from rankstream.columns.index import Index, Keys
+from rankstream.columns.index import distinct, unscoped
 from rankstream.columns.text import Text
 from rankstream.compiled import Array, Bytes, Ints, kernel
 from rankstream.events.checking import filled
@@ -50,8 +50,7 @@ def with_content_ids(events: E, occasion: int) -> E:
     content = events.replace(source=None, sequence=None, undated=None, time=np.where(events.undated, 0, events.time))
     prints = np.stack([fingerprints(content, seed) for seed in (1, 2)], axis=1)
     prints[events.undated] += np.uint64(occasion * 2 + 1)
-    scope = blank(len(events), np.int32)
-    twins = Index(0).claim(Keys(scope[:0], Text.blank(0)), Keys(scope, Text.of_rows(prints))).row
+    twins = distinct(unscoped(Text.of_rows(prints)), 0).row
     earlier = count_off(twins, np.zeros(len(events), np.int32)).astype(np.uint64)
     return with_ids(events, "f", (prints[:, 0], 15), (prints[:, 1] + earlier, 8))
 

@@ -56,10 +56,6 @@ class Reviews(Events):
     unscored_a: Bools = numbers(bool)
     unscored_b: Bools = numbers(bool)
 
-    @property
-    def paired(self) -> Bools:
-        return self.parts.lengths == 4
-
 
 class Action(IntEnum):
     """Stored by number."""
@@ -86,6 +82,12 @@ class Commands(Events):
     draws: Ints = numbers(np.int64)
     losses: Ints = numbers(np.int64)
     events: Ints = numbers(np.int64)
+
+    def subjects(self) -> Ints:
+        """One number for each command's board and entry together, in a log. A board alone has one too."""
+        subjects = self.board.astype(np.int64) << 32
+        subjects[self.parts.lengths > 0] += self.parts.items.entry + 2  # an unknown name is entry -1
+        return subjects
 
 
 TABLES: dict[str, type[Events]] = {table.kind: table for table in (Matches, Reviews, Commands)}

@@ -1,0 +1,31 @@
+"""The truth about an engine's boards: their names, events, commands and verdicts. Everything else follows from it."""
+
+from typing import Any
+
+from rankstream.boards.log import Log
+from rankstream.boards.names import Names
+from rankstream.boards.verdicts import Verdicts
+from rankstream.events.tables import TABLES, Commands, Events
+
+
+class Ledger:
+    def __init__(self, secret: bytes) -> None:
+        self.secret = secret
+        self.seed = int.from_bytes(secret[:7])  # for hash tables, so that no producer can aim at their slots
+        self.names = Names(secret, self.seed)
+        self.logs: dict[str, Log[Any]] = {kind: Log(table, self.names, self.seed) for kind, table in TABLES.items()}
+        self.verdicts = Verdicts(self.seed)
+
+    @property
+    def commands(self) -> Log[Commands]:
+        return self.logs[Commands.kind]
+
+    def rewrite(self, rows: Events) -> None:
+        """Start a log again with these rows. No board that read the old one may be used afterwards."""
+        self.logs[rows.kind] = Log(type(rows), self.names, self.seed)
+        self.logs[rows.kind].load(rows)
+
+    def rewind(self) -> None:
+        """Make every row news again, for boards that start from nothing."""
+        for log in self.logs.values():
+            log.rewind()

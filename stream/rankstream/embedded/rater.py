@@ -1,0 +1,119 @@
+"""The Python API."""
+
+import secrets
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from rankstream.engine import Engine, Receipt
+from rankstream.errors import BadInput
+from rankstream.events.decoding import decode_mixed
+from rankstream.events.defaults import lacks_ids, with_ids, with_times
+from rankstream.events.encoding import encode
+from rankstream.events.schema import Event
+from rankstream.events.tables import Events
+from rankstream.outputs import Leaderboard, Reviewer, Verdict
+from rankstream.settings import Settings, parse
+
+Given = Mapping[str, Any] | Event | bytes | str
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a value of type {type(value).__name__} has no form in JSON")
+
+
+_ENCODER = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number")
+
+
+class Refused(BadInput):
+    """Some events were not taken. `receipt` lists each with its index and cause, and counts those that were."""
+
+    def __init__(self, receipt: Receipt) -> None:
+        (index, cause), others = receipt.refusals[0], len(receipt.refusals) - 1
+        super().__init__(f"event {index}: {cause}" + (f" (and {others:,} more)" if others else ""))
+        self.receipt = receipt
+
+
+class Rater:
+    """Boards in memory, rated by the same engine as a worker's. Use one from one thread at a time.
+
+    >>> rater = Rater({"boards": {"chess": {"k": 32}}})
+    >>> _ = rater.add([{"board": "chess", "winner": "ann", "loser": "bob"}])
+    >>> rater.leaderboard("chess").entries[0].rating
+    1516.0
+    """
+
+    def __init__(self, settings: Settings | Mapping[str, Any] | None = None) -> None:
+        """`settings` has the shape of the settings file."""
+        self._engine = Engine(
+            settings if isinstance(settings, Settings) else parse(settings or {}), secrets.token_bytes()
+        )
+        self._verdicts: list[Verdict] = []
+        self._clock = 0
+        self._origin = secrets.randbits(32)
+
+    def add(self, events: Given | Iterable[Given], *, skip_bad: bool = False) -> Receipt:
+        """Take one event or many, each a mapping, a typed event or JSON.
+
+        Good events are taken whatever their neighbours are. If any is refused this raises `Refused`, unless `skip_bad`.
+        An event without a time happens now, in the order given; one without an id is new.
+        """
+        given = [events] if isinstance(events, Mapping | Event | bytes | str) else events
+        records = [each if isinstance(each, bytes) else _json(each) for each in given]
+        now = max(time.time_ns() // 1000, self._clock)
+        self._clock = now + len(records)
+        total = Receipt()
+        for batch, refusals in decode_mixed(records, np.arange(len(records)), now):
+            moments = now + batch.source
+            if lacks_ids(batch):
+                batch = with_ids(batch, "p", (moments, 14), (self._origin, 8))
+            total += self.apply(with_times(batch, moments))
+            total.refusals += refusals
+        total.refusals.sort()
+        if total.refusals and not skip_bad:
+            raise Refused(total)
+        return total
+
+    def apply(self, events: Events) -> Receipt:
+        """Take events that are already checked columns with ids, as `rankstream.files` reads them."""
+        return self._engine.apply(events)
+
+    def boards(self) -> list[str]:
+        return self._engine.boards()
+
+    def leaderboard(self, board: str, limit: int | None = None) -> Leaderboard:
+        """The board's best `limit` entries: as many as its setting `top` if None, and all if 0."""
+        if limit is not None and limit < 0:
+            raise BadInput(f"limit is {limit}; expected 0 or more")
+        return self._rated().leaderboard(board, limit)
+
+    def reviewers(self, board: str) -> list[Reviewer]:
+        return self._rated().reviewers(board)
+
+    def verdicts(self) -> list[Verdict]:
+        """The verdicts made since the last call."""
+        self._rated()
+        verdicts, self._verdicts = self._verdicts, []
+        return verdicts
+
+    def export(self, board: str) -> Iterator[bytes]:
+        """The board's events and commands as JSON, which `add` reads."""
+        return (record for events in self._engine.export(board) for _, record in encode(events))
+
+    def _rated(self) -> Engine:
+        self._verdicts += self._engine.publish().verdicts
+        return self._engine
+
+
+def _json(event: Given) -> bytes:
+    try:
+        return event.encode() if isinstance(event, str) else _ENCODER.encode(event)
+    except (TypeError, ValueError) as error:
+        raise BadInput(f"an event cannot be written as JSON: {error}") from None

@@ -1,0 +1,8 @@
+"""The engine: batches in; outputs and state records out. It has no I/O, no clock and no randomness of its own."""
+
+from rankstream.engine.applying import Receipt
+from rankstream.engine.directory import Quota
+from rankstream.engine.engine import Engine
+from rankstream.engine.publishing import Outputs
+
+__all__ = ["Engine", "Outputs", "Quota", "Receipt"]

@@ -1,0 +1,105 @@
+"""Taking a batch into the state: admit, store, and carry out the commands that act at once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rankstream.columns.arrays import grouped, starts_of
+from rankstream.engine.admission import Admission
+from rankstream.engine.directory import KINDS, Quota
+from rankstream.engine.folding import fold
+from rankstream.engine.publishing import Publisher
+from rankstream.engine.state import State
+from rankstream.events.form import quoted
+from rankstream.events.tables import Action, Commands, Events, Matches, Refusal
+
+_AT_ONCE = 1 << 15  # events; their columns then stay in the processor's cache from one step to the next
+
+
+@dataclass
+class Receipt:
+    """What became of some events. Each is accepted, a duplicate or refused; `replaced` counts among the accepted."""
+
+    accepted: int = 0
+    duplicates: int = 0
+    replaced: int = 0
+    refusals: list[Refusal] = field(default_factory=list)
+
+    def __iadd__(self, other: "Receipt") -> "Receipt":
+        self.accepted += other.accepted
+        self.duplicates += other.duplicates
+        self.replaced += other.replaced
+        self.refusals += other.refusals
+        return self
+
+
+class Applier:
+    def __init__(self, state: State, publisher: Publisher, quota: Quota) -> None:
+        self._state, self._publisher, self._quota = state, publisher, quota
+        self._admission = Admission(state.directory, state.ledger, state.folded)
+
+    def apply(self, events: Events) -> Receipt:
+        receipt = Receipt()
+        for first in range(0, len(events), _AT_ONCE):
+            batch = events[first : first + _AT_ONCE]
+            batch.board = self._state.directory.number(batch.board_name, self._quota)
+            homeless = np.flatnonzero(batch.board < 0).tolist()
+            batch = _without(batch, dict.fromkeys(homeless, "a new board would pass the limit of max_boards"), receipt)
+            for step in _steps(batch) if isinstance(batch, Commands) else [batch]:
+                self._store(_without(step, self._admission.refused(step), receipt), receipt)
+        receipt.refusals.sort()
+        return receipt
+
+    def _store(self, batch: Events, receipt: Receipt) -> None:
+        directory = self._state.directory
+        fresh, replaced, conflicts = self._state.ledger.logs[batch.kind].accept(batch)
+        receipt.accepted += len(fresh)
+        receipt.replaced += replaced
+        receipt.duplicates += len(batch) - len(fresh) - len(conflicts)
+        receipt.refusals += [
+            Refusal(int(batch.source[row]), f"id {quoted(batch.id.at(row))} repeats with different content")
+            for row in conflicts.tolist()
+        ]
+        boards = batch.board[fresh]
+        if isinstance(batch, Commands):
+            commands = batch[fresh]
+            directory.note(boards[commands.action == Action.START], kind=KINDS.index(Matches.kind))
+            self._erase(commands[commands.action == Action.ERASE])
+            self._fold(commands[commands.action == Action.FOLD])
+        else:
+            directory.note(boards, kind=KINDS.index(batch.kind))
+        directory.status.stale[boards] = True
+
+    def _erase(self, commands: Commands) -> None:
+        if len(commands):
+            names = commands.parts.items.name
+            self._state.chunks["names"].touch(self._state.ledger.names.erase(commands.board, names))
+            self._publisher.withdraw(commands.board.tolist(), names.strings())
+
+    def _fold(self, commands: Commands) -> None:
+        state = self._state
+        commands = commands[commands.moment > state.directory.facts.horizon[commands.board]]
+        if len(commands):
+            state.directory.note(commands.board, horizon=commands.moment)
+            boards = {number: self._publisher.rate(number) for number in commands.board.tolist()}
+            for table, kept in fold(boards, state.directory, state.ledger, state.folded).items():
+                state.chunks[table].keep(kept)
+            self._publisher.reset()
+
+
+def _without(batch: Events, causes: dict[int, str], receipt: Receipt) -> Events:
+    if not causes:
+        return batch
+    receipt.refusals += [Refusal(int(batch.source[row]), cause) for row, cause in causes.items()]
+    return batch[np.delete(np.arange(len(batch)), list(causes))]
+
+
+def _steps(commands: Commands) -> Iterator[Commands]:
+    """The commands in runs in which a board's fold is its last, since a fold changes what the board admits."""
+    order, starts = grouped(commands.board, int(commands.board.max(initial=0)) + 1)
+    folds = starts_of(commands.action[order] == Action.FOLD)
+    step = np.empty(len(commands), np.int64)
+    step[order] = folds[:-1] - folds[starts[commands.board[order]]]
+    for each in range(step.max(initial=-1) + 1):
+        yield commands[step == each]

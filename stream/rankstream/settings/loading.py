@@ -1,0 +1,125 @@
+"""Reading settings from their three sources, and saying what is wrong with them."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from rankstream.errors import BadInput
+from rankstream.methods import METHODS
+from rankstream.settings.model import KIND_SETTINGS, Kafka, Publishing, Settings
+
+_FILE = Path("rankstream.toml")
+_VARIABLE = "RANKSTREAM_"
+_TOP = [key for key in Settings.__struct_fields__ if key != "every_board"]
+_TEXT_KEYS = {"brokers", "prefix"}
+
+Keys = Mapping[str, Any]
+
+
+def load(file: str | Path | None = None, overrides: Keys | None = None, every_board: Keys | None = None) -> Settings:
+    """`file` (or rankstream.toml, if there is one), then RANKSTREAM_* variables, then `overrides`.
+
+    `overrides` has the file's shape. `every_board` has the keys of a board's section, and beats all sections.
+    """
+    keys = _file(Path(file)) if file else _file(_FILE) if _FILE.exists() else {}
+    return parse(_merged(_merged(keys, _variables(os.environ)), overrides or {}), every_board)
+
+
+def parse(keys: Keys, every_board: Keys | None = None) -> Settings:
+    """Settings from these keys alone."""
+    _check_known("", keys, _TOP)
+    if isinstance(keys.get("kafka"), Mapping):
+        _check_known("kafka.", keys["kafka"], Kafka.__struct_fields__)
+    settings = _convert("", {**keys, "every_board": every_board or {}}, Settings)
+    for name, section in settings.boards.items():
+        _check_board(f"boards.{name}.", section)
+    _check_board("", settings.every_board)
+    return settings
+
+
+def value(text: str) -> Any:
+    """A value as TOML writes it. Anything else is a string, so that a shell's user need not quote twice."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def _file(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise BadInput(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _variables(environment: Mapping[str, str]) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    for variable, text in environment.items():
+        *sections, key = variable.removeprefix(_VARIABLE).lower().split("__")
+        # Kubernetes sets RANKSTREAM_PORT and the like for a service of this name, so far-off names are not ours.
+        ours = sections or difflib.get_close_matches(key, [*_TOP, *Kafka.__struct_fields__], cutoff=0.8)
+        if variable.startswith(_VARIABLE) and ours:
+            setting = {key: text if key in _TEXT_KEYS else value(text)}
+            for section in reversed(sections):
+                setting = {section: setting}
+            keys = _merged(keys, setting)
+    return keys
+
+
+def _merged(keys: Keys, over: Keys) -> dict[str, Any]:
+    merged = dict(keys)
+    for key, each in over.items():
+        both = isinstance(each, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = _merged(merged[key], each) if both else each
+    return merged
+
+
+def _readers(method: Any = None) -> list[Any]:
+    """The structs that read a section with this method, or with any."""
+    return [Publishing] + [
+        reader
+        for kind, methods in METHODS.items()
+        for name, struct in methods.items()
+        if method in (None, name)
+        for reader in (struct, *KIND_SETTINGS[kind])
+    ]
+
+
+def _board_keys(method: Any = None) -> list[str]:
+    return ["method", *(key for reader in _readers(method) for key in reader.__struct_fields__)]
+
+
+def _check_board(where: str, section: Keys) -> None:
+    method, methods = section.get("method"), [name for methods in METHODS.values() for name in methods]
+    if "method" in section and method not in methods:
+        raise BadInput(f"{where}method is {method!r}; expected one of {', '.join(methods)}")
+    if stray := next((key for key in section if key in _board_keys() and key not in _board_keys(method)), None):
+        raise BadInput(f"{where}{stray} is not a setting of the method {method}")
+    _check_known(where, section, _board_keys(method))
+    for reader in _readers(method):
+        _convert(where, section, reader)
+
+
+def _check_known(where: str, keys: Keys, known: Collection[str]) -> None:
+    homes = {key: f"boards.NAME.{key}" for key in _board_keys()} | {
+        key: f"kafka.{key}" for key in Kafka.__struct_fields__
+    }
+    for key in keys:
+        if key not in known:
+            nearest = where + difflib.get_close_matches(str(key).lower(), known, n=1, cutoff=0)[0]
+            raise BadInput(f"unknown setting {where}{key}; did you mean {homes.get(key, nearest)}?")
+
+
+def _convert(where: str, keys: Keys, struct: Any) -> Any:
+    try:
+        return msgspec.convert(keys, struct)
+    except msgspec.ValidationError as error:
+        problem, _, key = str(error).replace(" | null", "").replace("`", "").partition(" - at $.")
+        if "ms|s|m|h|d" in problem:
+            problem = 'expected seconds, or a duration such as "250ms", "2s", "5m", "1h" or "1d"'
+        raise BadInput(f"{(where + key).rstrip('.') or 'settings'}: {problem[0].lower()}{problem[1:]}") from None

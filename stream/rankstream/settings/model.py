@@ -1,0 +1,107 @@
+"""What can be set, with its defaults and limits."""
+
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from rankstream.methods import METHODS, Method
+from rankstream.methods.cardinal import Cardinal
+from rankstream.methods.matches import Points
+
+_DURATION = r"^\d+(\.\d+)? ?(ms|s|m|h|d)$"
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+
+Duration = Annotated[float, Meta(ge=0, le=1e9)] | Annotated[str, Meta(pattern=_DURATION)]
+
+
+def seconds(duration: float | str) -> float:
+    if not isinstance(duration, str):
+        return duration
+    number = duration.rstrip("mshd")
+    return float(number) * _SECONDS[duration[len(number) :]]
+
+
+class Kafka(Struct, frozen=True, kw_only=True):
+    brokers: str = "localhost:9092"
+    prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]*$", max_length=200)] = ""
+    shards: Annotated[int, Meta(ge=1, le=1024)] = 8
+    partitions: Annotated[int, Meta(ge=1, le=65536)] = 8
+    replication: Annotated[int, Meta(ge=1)] | None = None  # 3, or as many brokers as there are
+    compaction_lag: Duration = "1d"
+    stall_timeout: Duration = "2m"
+
+    def __post_init__(self) -> None:
+        for name in ("compaction_lag", "stall_timeout"):
+            if seconds(getattr(self, name)) < 1:
+                raise ValueError(f"{name} must be at least 1s")
+
+
+class Publishing(Struct, frozen=True, kw_only=True):
+    top: Annotated[int, Meta(ge=1, le=1000)] = 100
+    publish_every: Duration = "100ms"
+    publish_ratings: bool = False
+
+
+class Reviewing(Struct, frozen=True, kw_only=True):
+    """What every board of reviews takes, whatever its method. It takes `Cardinal`'s settings too, for its pairs."""
+
+    range: tuple[Points, Points] | None = None
+    repeats: Literal["latest", "mean"] = "latest"
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.range and not self.range[1] - self.range[0] >= 1e-15:
+            raise ValueError("range must be [lowest, highest]")
+
+
+KIND_SETTINGS: dict[str, list[type[Struct]]] = {"matches": [], "reviews": [Reviewing, Cardinal]}
+
+
+class BoardSettings:
+    """The merged keys of every section that matches a board, as each part of the board reads them."""
+
+    def __init__(self, keys: dict[str, Any]) -> None:
+        self.keys = keys
+        self.publishing = self._read(Publishing)
+        self.reviewing = self._read(Reviewing)
+        width = self.reviewing.range[1] - self.reviewing.range[0] if self.reviewing.range else 4
+        self.cardinal = msgspec.convert({"gamma": 4 / width} | keys, Cardinal)
+        self.kinds = [kind for kind, methods in METHODS.items() if "method" not in keys or keys["method"] in methods]
+
+    def method(self, kind: str) -> tuple[str, Method]:
+        name = self.keys.get("method", next(iter(METHODS[kind])))
+        return name, self._read(METHODS[kind][name])
+
+    def _read(self, struct: Any) -> Any:
+        return msgspec.convert(self.keys, struct)
+
+
+class Settings(Publishing, frozen=True, kw_only=True, dict=True):
+    """Make one with `load`, which checks the boards' sections. `Publishing`'s keys here are every board's defaults."""
+
+    kafka: Kafka = field(default_factory=Kafka)
+    max_boards: Annotated[int, Meta(ge=1)] = 100_000
+    boards: dict[str, dict[str, Any]] = field(default_factory=dict)
+    every_board: dict[str, Any] = field(default_factory=dict)  # from flags, so it beats every section
+
+    def board(self, name: str) -> BoardSettings:
+        """Patterns apply in the order in which they are written, and then the board's own section."""
+        sections = tuple(pattern for pattern in self._patterns if fnmatchcase(name, pattern))
+        sections += (name,) if name in self.boards else ()
+        if sections not in self._merged:
+            keys = {key: getattr(self, key) for key in Publishing.__struct_fields__}
+            for section in sections:
+                keys |= self.boards[section]
+            self._merged[sections] = BoardSettings(keys | self.every_board)
+        return self._merged[sections]
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return [section for section in self.boards if any(mark in section for mark in "*?[")]
+
+    @cached_property
+    def _merged(self) -> dict[tuple[str, ...], BoardSettings]:
+        return {}
