@@ -1,5 +1,7 @@
 """The command line. A command imports what it needs when it runs, so that `--help` never waits for numba or Kafka."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -32,6 +34,10 @@ for order, command in enumerate(_COMMANDS):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if arguments is None:
+        # Importing numba and polars makes many lasting objects; searching them for cycles took a fifth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
