@@ -11,8 +11,12 @@ from cyclopts import App, CycloptsError, Parameter
 
 from rankstream import __version__
 from rankstream.cli.demo import demo
+from rankstream.cli.export import export
 from rankstream.cli.rate import rate
+from rankstream.cli.send import send
 from rankstream.cli.terminal import say
+from rankstream.cli.top import top
+from rankstream.cli.topics import topics
 from rankstream.cli.worker import worker
 from rankstream.errors import BadInput, RankstreamError
 
@@ -27,7 +31,7 @@ app = App(
     result_action="return_none",
     suppress_keyboard_interrupt=False,
 )
-_COMMANDS: list[Callable[..., None]] = [demo, rate, worker]
+_COMMANDS: list[Callable[..., None]] = [demo, rate, worker, send, top, export, topics]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 

@@ -11,7 +11,7 @@ from cyclopts import Parameter, validators
 from rankstream.cli import league
 from rankstream.cli.compiling import announce_compiling
 from rankstream.cli.flags import NO_CONNECTION_FLAGS, Connection
-from rankstream.cli.terminal import live
+from rankstream.cli.terminal import live, say
 
 _STEP = 0.1  # seconds
 _SECONDS = 20
@@ -31,8 +31,12 @@ def demo(
         seconds: How long to go on; 0 is until Ctrl-C. Without it, 20, or with --brokers 0.
         speed: Events a second.
     """
+    announce_compiling()
     with suppress(KeyboardInterrupt):
-        _show(_steps(_SECONDS if seconds is None else seconds, speed), connection)
+        if connection.brokers:
+            _feed(_steps(seconds or 0, speed), connection)
+        else:
+            _show(_steps(_SECONDS if seconds is None else seconds, speed), connection)
 
 
 def _steps(seconds: float, speed: int) -> Iterator[Events]:
@@ -46,7 +50,6 @@ def _steps(seconds: float, speed: int) -> Iterator[Events]:
 
 
 def _show(steps: Iterator[Events], connection: Connection) -> None:
-    announce_compiling()
     from rankstream.cli.formats import leaderboard_table
     from rankstream.embedded import Rater
 
@@ -65,3 +68,25 @@ def _show(steps: Iterator[Events], connection: Connection) -> None:
                 show(frame())
         if step % steps_a_frame:
             show(frame())
+
+
+def _feed(steps: Iterator[Events], connection: Connection) -> None:
+    import asyncio
+
+    import msgspec
+    import numpy as np
+
+    from rankstream.events.decoding import decode_mixed
+    from rankstream.kafka.sending import sender
+
+    kafka = connection.settings().kafka
+
+    async def feed() -> None:
+        async with sender(kafka) as send:
+            say(f"feeding {league.CHESS} and {league.PAPERS}; to see one, run: rankstream top {league.CHESS} --watch")
+            for events in steps:
+                now = time.time_ns() // 1000
+                for batch in decode_mixed(list(map(msgspec.json.encode, events)), np.arange(len(events)), now):
+                    await send(batch.events, now)
+
+    asyncio.run(feed())

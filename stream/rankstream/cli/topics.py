@@ -1,0 +1,22 @@
+from rankstream.cli.flags import NO_CONNECTION_FLAGS, Connection
+from rankstream.cli.terminal import counted, say
+
+
+def topics(*, create: bool = False, connection: Connection = NO_CONNECTION_FLAGS) -> None:
+    """List the topics that rankstream needs, with their configuration.
+
+    Args:
+        create: Make those that are missing. Only this needs a broker.
+    """
+    import asyncio
+
+    from rankstream.kafka.topics import Topics
+
+    needed = Topics(connection.settings().kafka)
+    made = asyncio.run(needed.create()) if create else []
+    for name, purpose, partitions, config in needed.all():
+        print(
+            f"{name} ({purpose})\n   ", f"partitions={partitions}", *(f"{key}={value}" for key, value in config.items())
+        )
+    if create:
+        say(f"{counted(len(made), 'topic')} created, {len(needed.all()) - len(made)} already there")
