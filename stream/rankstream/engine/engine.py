@@ -76,7 +76,7 @@ class Engine:
         """
         if ratings:
             self._publisher.save_snapshots()
-        stale = np.packbits(self._state.directory.status.stale).tobytes().rstrip(b"\0")
+        stale = np.packbits(self._state.directory.status.stale).tobytes()
         secret, version = self._state.ledger.secret, self._publisher.version
         return self._state.commit(Manifest(FORMAT, secret, version, self._checksum, stale, self.position))
 

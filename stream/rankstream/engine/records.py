@@ -63,10 +63,7 @@ class Records:
         """Check that these are exactly the records of one commit."""
         if MANIFEST not in stored:
             raise LostState("the stored state has records missing: it has no manifest")
-        if (format := msgspec.json.decode(stored[MANIFEST], type=Versioned).format) > FORMAT:
-            raise BadState(
-                f"the stored state has format {format}, and this release reads up to {FORMAT}; upgrade rankstream"
-            )
+        check_format(stored[MANIFEST], "the stored state")
         manifest = msgspec.json.decode(stored.pop(MANIFEST), type=Manifest)
         for key, value in stored.items():
             self._add(key.decode(errors="replace").partition("#")[0], key, value[:_SERIAL])
@@ -90,6 +87,11 @@ class Records:
         self._live.setdefault(name, []).append(term)
         self._count += 1
         self._digest ^= term
+
+
+def check_format(json: bytes, what: str) -> None:
+    if (format := msgspec.json.decode(json, type=Versioned).format) > FORMAT:
+        raise BadState(f"{what} has format {format}, and this release reads up to {FORMAT}; upgrade rankstream")
 
 
 def _key(name: str, part: int) -> bytes:

@@ -1,0 +1,57 @@
+"""Connections to the cluster, all made with the same options."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.errors import KafkaConnectionError, KafkaError
+
+from rankstream.errors import RankstreamError
+from rankstream.settings import Kafka
+
+BATCH_BYTES = 1_000_000  # under a broker's default limit, whoever made the topic
+MESSAGE_BYTES = 2 << 20  # the limit on our own topics: room for the largest event, and for the largest leaderboard
+
+# Without a handler, aiokafka's own account of a failure would be printed before ours.
+logging.getLogger("aiokafka").addHandler(logging.NullHandler())
+
+
+def connection(kafka: Kafka) -> dict[str, Any]:
+    return {"bootstrap_servers": kafka.brokers, "client_id": "rankstream", "request_timeout_ms": 30_000}
+
+
+def producer(kafka: Kafka, transactional_id: str | None = None) -> AIOKafkaProducer:
+    return AIOKafkaProducer(
+        **connection(kafka),
+        enable_idempotence=True,
+        transactional_id=transactional_id,
+        max_batch_size=BATCH_BYTES,
+        max_request_size=MESSAGE_BYTES,
+    )
+
+
+def reader(kafka: Kafka, **options: Any) -> AIOKafkaConsumer:
+    """A consumer outside any group, which sees only what is committed."""
+    defaults = {"isolation_level": "read_committed", "auto_offset_reset": "earliest", "fetch_max_wait_ms": 50}
+    return AIOKafkaConsumer(**connection(kafka), enable_auto_commit=False, **defaults | options)
+
+
+def admin(kafka: Kafka) -> AIOKafkaAdminClient:
+    return AIOKafkaAdminClient(**connection(kafka))
+
+
+@asynccontextmanager
+async def connected(kafka: Kafka, client: Any) -> AsyncIterator[Any]:
+    """Start a client and close it afterwards, with Kafka's errors as ours."""
+    try:
+        await client.start()
+        yield client
+    except KafkaConnectionError:
+        raise RankstreamError(f"no Kafka broker answers at {kafka.brokers}; set --brokers or kafka.brokers") from None
+    except KafkaError as error:
+        raise RankstreamError(f"Kafka at {kafka.brokers}: {error}") from error
+    finally:
+        await (client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop())

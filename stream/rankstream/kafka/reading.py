@@ -1,0 +1,81 @@
+"""Reading what workers have published or stored, without a worker."""
+
+from collections.abc import AsyncIterator
+from typing import Any
+
+import msgspec
+from aiokafka import TopicPartition
+
+from rankstream.columns.text import Text
+from rankstream.engine import Engine
+from rankstream.errors import BadInput, LostState, RankstreamError
+from rankstream.events.form import quoted
+from rankstream.kafka.clients import connected, reader
+from rankstream.kafka.sharding import shard_of
+from rankstream.kafka.topics import Topics
+from rankstream.kafka.writing import partition_of
+from rankstream.outputs import Leaderboard
+from rankstream.settings import Kafka, Settings
+
+
+async def leaderboards(kafka: Kafka, board: str, watch: bool = False) -> AsyncIterator[Leaderboard]:
+    """The board's current leaderboard and, with `watch`, each later one."""
+    topics, key = Topics(kafka), board.encode()
+    partition = TopicPartition(topics.leaderboards, partition_of(key, await _partitions(topics, topics.leaderboards)))
+    async with connected(kafka, reader(kafka)) as consumer:
+        consumer.assign([partition])
+        while True:
+            latest = None
+            async for record in _until_now(consumer, partition, wait=watch):
+                latest = record.value if record.key == key else latest
+            if latest:
+                yield msgspec.json.decode(latest, type=Leaderboard)
+            elif not watch:
+                raise BadInput(f"{topics.leaderboards} has no leaderboard for {quoted(board)}")
+            if not watch:
+                return
+
+
+async def stored_engine(settings: Settings, board: str) -> Engine:
+    """An engine with the last committed state of the shard that holds this board."""
+    kafka, topics = settings.kafka, Topics(settings.kafka)
+    await _partitions(topics, topics.changelog)
+    topics.check_setting(await topics.existing())
+    partition = TopicPartition(topics.changelog, int(shard_of(Text.of([board]), kafka.shards)[0]))
+    stored: dict[bytes, bytes] = {}
+    async with connected(kafka, reader(kafka, max_partition_fetch_bytes=16 << 20)) as consumer:
+        consumer.assign([partition])
+        while True:
+            read = False
+            async for record in _until_now(consumer, partition):
+                read = True
+                restore(stored, record)
+            try:
+                return Engine(settings, b"", dict(stored))
+            except LostState:
+                # Under a running worker, compaction can remove a record whose successor lies past where we stopped.
+                if not read:
+                    raise
+
+
+def restore(stored: dict[bytes, bytes], record: Any) -> None:
+    if record.value is None:
+        stored.pop(record.key, None)
+    else:
+        stored[record.key] = record.value
+
+
+async def _partitions(topics: Topics, topic: str) -> int:
+    if topic not in (existing := await topics.existing()):
+        raise RankstreamError(f"there is no topic {topic}; start a worker, or check --prefix")
+    return existing[topic]
+
+
+async def _until_now(consumer: Any, partition: TopicPartition, wait: bool = False) -> AsyncIterator[Any]:
+    """The records from the consumer's position to the present end; with `wait`, at least one fetch's worth."""
+    end = (await consumer.end_offsets([partition]))[partition]
+    while await consumer.position(partition) < end or wait:
+        records = (await consumer.getmany(timeout_ms=100)).get(partition, [])
+        wait = wait and not records
+        for record in records:
+            yield record

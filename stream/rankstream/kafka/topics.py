@@ -1,0 +1,140 @@
+"""The topics that rankstream uses: their names, their configuration, and making and checking them."""
+
+import asyncio
+import re
+from typing import Any, NamedTuple
+
+from aiokafka.admin import NewTopic
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.errors import NoError, TopicAlreadyExistsError, for_code
+
+from rankstream.errors import BadState, RankstreamError
+from rankstream.events.schema import Type
+from rankstream.kafka.clients import MESSAGE_BYTES, admin, connected
+from rankstream.settings import Kafka, seconds
+
+_INPUTS: dict[Type, str] = {
+    "match": "match-results",
+    "review": "review-scores",
+    "pair": "reviewer-pairs",
+    "command": "board-commands",
+}
+
+
+class Topic(NamedTuple):
+    name: str
+    purpose: str
+    partitions: int
+    config: dict[str, str]
+
+
+class Topics:
+    def __init__(self, kafka: Kafka) -> None:
+        self.kafka = kafka
+        prefix = kafka.prefix
+        self.group = f"{prefix}rankstream"
+        self.inputs = {kind: prefix + name for kind, name in _INPUTS.items()}
+        self.leaderboards = f"{prefix}leaderboards"
+        self.verdicts = f"{prefix}pair-verdicts"
+        self.ratings = f"{prefix}ratings"
+        self.dead_letters = f"{prefix}dead-letters"
+        # The count is in the name so that every worker can see what it was at first, whichever shards it holds.
+        self.shards = f"{self.group}-shards-{kafka.shards}"
+        self.changelog = f"{self.group}-state-changelog"
+
+    def all(self) -> list[Topic]:
+        partitions, shards = self.kafka.partitions, self.kafka.shards
+        lag = str(round(seconds(self.kafka.compaction_lag) * 1000))
+        plain = {"cleanup.policy": "delete", "max.message.bytes": str(MESSAGE_BYTES)}
+        compacted = plain | {
+            "cleanup.policy": "compact",
+            "min.compaction.lag.ms": "0",
+            "max.compaction.lag.ms": lag,
+            "segment.ms": lag,
+            "delete.retention.ms": lag,
+            # The newest segment is never compacted, and a new reader has to get through it.
+            "segment.bytes": str(64 << 20),
+            "min.cleanable.dirty.ratio": "0.2",
+        }
+        week = {"retention.ms": str(7 * 86_400_000), "retention.bytes": "-1"}
+        return [
+            *(Topic(name, f"input: {kind} events", partitions, plain) for kind, name in self.inputs.items()),
+            Topic(self.leaderboards, "output: the top of each board", partitions, compacted),
+            Topic(self.verdicts, "output: the winner of each pair", partitions, plain),
+            Topic(self.ratings, "output: each entry, with publish_ratings", partitions, compacted),
+            Topic(self.dead_letters, "output: refused records", 1, plain),
+            Topic(self.shards, "internal: events on their way to their board", shards, plain | week),
+            Topic(self.changelog, "internal: the state", shards, compacted),
+        ]
+
+    def rebuild(self) -> str:
+        """The cure for internal topics that cannot be trusted."""
+        return (
+            f"to rebuild the boards from the input topics, stop every worker, delete the group {self.group} and the "
+            f"topics {self.group}-shards-*, {self.changelog}, {self.leaderboards} and {self.ratings}, and start again"
+        )
+
+    async def existing(self) -> dict[str, int]:
+        """The number of partitions of each topic in the cluster."""
+        async with connected(self.kafka, admin(self.kafka)) as client:
+            return await _partitions(client)
+
+    async def create(self) -> list[str]:
+        """Make the topics that are missing, check the internal ones, and return the names of those made."""
+        async with connected(self.kafka, admin(self.kafka)) as client:
+            existing = await _partitions(client)
+            self.check_setting(existing)
+            self.check_partitions(existing)
+            missing = [topic for topic in self.all() if topic.name not in existing]
+            if missing:
+                await self._create(client, missing)
+                async with asyncio.timeout(60):
+                    while not {topic.name for topic in missing} <= (await _partitions(client)).keys():
+                        await asyncio.sleep(0.05)
+            await self._check_compacted(client)
+            return [topic.name for topic in missing]
+
+    def check_setting(self, existing: dict[str, int]) -> None:
+        shards = self.kafka.shards
+        for name in existing:
+            if (found := re.fullmatch(rf"{re.escape(self.group)}-shards-(\d+)", name)) and name != self.shards:
+                raise BadState(
+                    f"the boards are stored in {found[1]} shards, but kafka.shards is {shards}; set it to {found[1]}, "
+                    f"or {self.rebuild()}"
+                )
+
+    def check_partitions(self, existing: dict[str, int]) -> None:
+        shards = self.kafka.shards
+        for name in (self.shards, self.changelog):
+            if existing.get(name, shards) != shards:
+                raise BadState(
+                    f"the topic {name} has {existing[name]} partitions and must have {shards}, one for each shard; "
+                    f"save each board with `rankstream export`; then {self.rebuild()}"
+                )
+
+    async def _create(self, client: Any, missing: list[Topic]) -> None:
+        replicas = self.kafka.replication or min(3, len((await client.describe_cluster())["brokers"]))
+        safety = {"min.insync.replicas": str(min(2, max(replicas - 1, 1)))}
+        response = await client.create_topics(
+            [
+                NewTopic(name, partitions, replicas, topic_configs=config | safety)
+                for name, _, partitions, config in missing
+            ]
+        )
+        for name, code, *message in response.topic_errors:
+            if for_code(code) not in (NoError, TopicAlreadyExistsError):
+                cause = message[0] if message and message[0] else for_code(code).message
+                raise RankstreamError(
+                    f"cannot create the topic {name}: {cause}; `rankstream topics` lists those needed"
+                )
+
+    async def _check_compacted(self, client: Any) -> None:
+        (response,) = await client.describe_configs([ConfigResource(ConfigResourceType.TOPIC, self.changelog)])
+        for *_, entries in response.resources:
+            for key, value, *_ in entries:
+                if key == "cleanup.policy" and value != "compact":
+                    raise BadState(f"the topic {self.changelog} would lose state: set its cleanup.policy to compact")
+
+
+async def _partitions(client: Any) -> dict[str, int]:
+    return {topic["topic"]: len(topic["partitions"]) for topic in await client.describe_topics() if topic["partitions"]}

@@ -1,0 +1,123 @@
+"""One shard while this worker owns it: its fence, its engine, and a transaction for each turn."""
+
+import asyncio
+import secrets
+import time
+from contextlib import suppress
+
+from aiokafka import TopicPartition
+
+from rankstream.engine import Engine
+from rankstream.events.encoding import encode
+from rankstream.kafka.clients import producer
+from rankstream.kafka.writing import Record, write
+from rankstream.settings import seconds
+from rankstream.worker.context import Context
+from rankstream.worker.dead_letters import letter
+from rankstream.worker.process import essential
+from rankstream.worker.transport import Fetch, enlist
+from rankstream.worker.turn import Turn, Turns
+
+_FENCE = b"fence"
+
+
+class Shard:
+    def __init__(self, number: int, context: Context) -> None:
+        self.number, self._context = number, context
+        self._producer = producer(context.kafka, transactional_id=f"{context.topics.group}-shard-{number}")
+        self._inbox: list[Fetch] = []
+        self._wake = asyncio.Event()
+        self._serving: asyncio.Task[None] | None = None
+        self._nudge_every = seconds(context.kafka.compaction_lag) / 2
+        self._nudge_at = time.monotonic() + min(self._nudge_every, 60)
+        self.turns: Turns | None = None
+
+    async def fence(self) -> int:
+        """Shut out every earlier owner, and return the offset of a record that follows all that they committed."""
+        await self._producer.start()
+        return await self.mark()
+
+    async def mark(self) -> int:
+        """Write a record that changes nothing. It fails if another worker has since taken the shard."""
+        await self._producer.begin_transaction()
+        sent = await self._producer.send_and_wait(self._context.topics.changelog, None, _FENCE, self.number)
+        await self._producer.commit_transaction()
+        return sent.offset
+
+    async def load(self, stored: dict[bytes, bytes]) -> None:
+        context = self._context
+        engine = await asyncio.to_thread(Engine, context.settings, secrets.token_bytes(), stored, context.quota)
+        self.turns = Turns(engine, context.topics)
+
+    def put(self, fetch: Fetch) -> None:
+        self._inbox.append(fetch)
+        self._wake.set()
+
+    def resume(self) -> None:
+        assert self.turns
+        self._inbox = []
+        self._serving = essential(self._serve(self.turns))
+
+    async def pause(self) -> None:
+        """Finish the turn that is under way. What waits in the inbox is read again from the stored position."""
+        serving, self._serving = self._serving, None
+        self._wake.set()
+        if serving:
+            await serving
+
+    async def close(self) -> None:
+        await self._producer.stop()
+
+    async def _serve(self, turns: Turns) -> None:
+        while self._serving:
+            self._wake.clear()
+            fetches, self._inbox = self._inbox, []
+            if fetches or time.monotonic() >= min(turns.next_at(), self._nudge_at):
+                turn = await asyncio.to_thread(turns.take, fetches)
+                with self._context.watchdog.waiting(f"Kafka to commit a transaction of shard {self.number}"):
+                    await self._commit(turn)
+                for fetch in fetches:
+                    fetch.ack()
+            else:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout_at(min(turns.next_at(), self._nudge_at)):
+                        await self._wake.wait()
+
+    async def _commit(self, turn: Turn) -> None:
+        topics, progress = self._context.topics, self._context.progress
+        records = turn.records | {topics.dead_letters: await self._letters(turn)}
+        await self._producer.begin_transaction()
+        if time.monotonic() >= self._nudge_at:
+            await self._nudge()
+        sent = []
+        for topic, each in records.items():
+            if each:
+                sent += await write(self._producer, topic, each, self.number if topic == topics.changelog else None)
+        # Awaited before the commit: aiokafka would commit a transaction in which a write had failed.
+        await asyncio.gather(*sent)
+        await self._producer.commit_transaction()
+        progress.rated += turn.receipt.accepted
+        progress.duplicates += turn.receipt.duplicates
+        progress.dead_letters += len(turn.receipt.refusals)
+        progress.leaderboards += len(records[topics.leaderboards])
+        progress.verdicts += len(records[topics.verdicts])
+
+    async def _letters(self, turn: Turn) -> list[Record]:
+        letters = []
+        for (topic, partition), refused in turn.refused.items():
+            originals = await self._context.originals.read(topic, partition, [each.offset for each in refused])
+            for offset, cause, events, row in refused:
+                original = originals.get(offset)
+                if original is None:
+                    original = None, next(encode(events[row : row + 1]))[1], [("rankstream.reconstructed", b"true")]
+                letters.append(letter(original, topic, partition, offset, cause))
+        return letters
+
+    async def _nudge(self) -> None:
+        """A broker compacts no segment until a later write closes it, so a quiet topic would keep erased names."""
+        topics, shards = self._context.topics, self._context.kafka.shards
+        for topic in (topics.changelog, topics.leaderboards, topics.ratings):
+            for partition in await self._producer.partitions_for(topic):
+                if partition % shards == self.number:
+                    enlist(self._producer, TopicPartition(topic, partition))
+        self._nudge_at = time.monotonic() + self._nudge_every
