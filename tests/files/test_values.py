@@ -49,6 +49,7 @@ def test_a_winner_is_a_name_unless_the_column_shows_that_it_is_a_side(read):
         ("a,b,score_a,score_b\nann,bob,1,NA", "score_b is missing"),
         ("a,b,result,neutral\nann,bob,a,maybe", 'neutral is "maybe"; expected true or false'),
         ("item,reviewer,score\np,r,true", 'score is "true"; expected a number'),
+        ("date,time,winner,loser\n2024-01-31,95.5,x,y", 'time is "2024-01-31 95.5"'),
         ("date,winner,loser\n31/02/2024,x,y", 'time is "31/02/2024"'),
         ("date,winner,loser\n13/01/2024,x,y\n01/13/2024,x,y", 'line 3: time is "01/13/2024"'),
     ],

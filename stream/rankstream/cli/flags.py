@@ -48,7 +48,7 @@ class Reading:
         columns = assignments("--column", self.column, "FIELD=HEADER")
         if unknown := next((name for name in columns if name not in FIELDS), None):
             raise BadInput(f"--column {unknown}={columns[unknown]}: the field must be one of {', '.join(FIELDS)}")
-        if self.board is not None and not 0 < len(self.board.encode(errors="ignore")) <= MAX_NAME_BYTES:
+        if self.board is not None and not (self.board.isprintable() and 0 < len(self.board.encode()) <= MAX_NAME_BYTES):
             raise BadInput(f"--board must be a name of 1 to {MAX_NAME_BYTES} bytes")
         return Options(columns, self.board, self.dates, self.decimal, self.team_separator, self.encoding)
 

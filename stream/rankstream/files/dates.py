@@ -26,7 +26,9 @@ _SERIAL_OF_1970 = 25_569  # a spreadsheet counts days from the end of 1899
 def joined(date: Column, time: Column) -> Column:
     """A column of dates and one of times, as one. A time that has its own date stands."""
     day, hour = (pl.lit(column.words.gather(column.codes)) for column in (date, time))
-    is_clock = pl.lit(time.rows(time.words.str.contains(f"^{_CLOCK}$")))
+    # A small number is a duration or the like. Joined, it is refused; standing alone it would pass for a time in 1970.
+    small = time.words.cast(pl.Float64, strict=False) < 1e8
+    is_clock = pl.lit(time.rows(time.words.str.contains(f"^{_CLOCK}$") | small))
     cells = pl.select(pl.when(is_clock & day.is_not_null()).then(day + " " + hour).otherwise(pl.coalesce(hour, day)))
     return Column.of(date.header, cells.to_series(), date.source)
 

@@ -69,6 +69,7 @@ def _read(path: Path, data: bytes, contents: Contents, options: Options, now: in
         sheet = sheets.of_parquet(data, options)
     else:
         sheet = sheets.of_records(found, options) if found else delimited.split(data, options)
+    del data, found
     return tabular.read(sheet, contents, options, now, first)
 
 

@@ -25,7 +25,8 @@ Columns = dict[str, Column]
 
 
 def read(sheet: Sheet, contents: Contents, options: Options, now: int, first: int) -> None:
-    by_header = {header: Column.of(header, cells, sheet.source) for header, cells in sheet.columns.items()}
+    """Empties the sheet as it goes: its columns are the larger part of the memory in use."""
+    by_header = {header: Column.of(header, sheet.columns.pop(header), sheet.source) for header in list(sheet.columns)}
     faulty = np.zeros(len(sheet.source), bool)
     faulty[list(sheet.faults)] = True
     kept = faulty | ~_filler(by_header) if sheet.separator else np.ones(len(faulty), bool)
