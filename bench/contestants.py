@@ -13,6 +13,13 @@ from testbed.jars import CACHE, classpath
 
 PEERS = Path(__file__).with_name("peers")
 QUIX = "quixstreams==3.28.1"
+# Only Linux knows the option for huge pages.
+JVM = ["-XX:+IgnoreUnrecognizedVMOptions", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
+# For each guarantee, the collector that ran it fastest on two cores.
+COLLECTORS = {
+    "at_least_once": ["-XX:+UseSerialGC", "-Xms2g", "-XX:+UseTransparentHugePages"],
+    "exactly_once_v2": ["-XX:+UseParallelGC"],
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,7 @@ def _rankstream(course: Course) -> list[str]:
 
 
 def _streams(course: Course, guarantee: str) -> list[str]:
-    java = ["java", "-XX:+UseParallelGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", _streams_classpath()]
+    java = ["java", *JVM, *COLLECTORS[guarantee], "-cp", _streams_classpath()]
     return [*java, "EloStreams", *_peer_arguments(course), guarantee]
 
 
