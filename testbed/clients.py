@@ -12,6 +12,7 @@ from testbed.waiting import PATIENCE, until
 
 # Given a logger, a client keeps its refused connections off standard error.
 _QUIET = {"logger": logging.getLogger(__name__)}
+_QUIET["logger"].addHandler(logging.NullHandler())
 _LARGE = {"message.max.bytes": 8 << 20}  # so that only the broker refuses a record
 
 

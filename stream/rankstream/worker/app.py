@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import logging
 import signal
 from typing import Any, NoReturn
 
@@ -11,6 +10,7 @@ from rankstream.events.schema import Type
 from rankstream.settings import Settings
 from rankstream.worker.context import Context
 from rankstream.worker.intake import Intake
+from rankstream.worker.logs import start_logging
 from rankstream.worker.ownership import Ownership
 from rankstream.worker.process import essential, fatal, leave, log
 from rankstream.worker.transport import BatchApp
@@ -21,8 +21,7 @@ _SHUTDOWN_SECONDS = 20
 
 def run(settings: Settings) -> NoReturn:
     """Work until SIGTERM or SIGINT, which end the process with status 0. Any failure ends it with 1."""
-    logging.basicConfig(level=logging.ERROR, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    log.setLevel(logging.INFO)
+    start_logging()
     with asyncio.Runner() as runner, fatal():
         runner.run(_work(Context(settings)))
         leave(0)
