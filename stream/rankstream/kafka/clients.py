@@ -1,7 +1,9 @@
 """Connections to the cluster, all made with the same options."""
 
+import asyncio
 import logging
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -14,13 +16,18 @@ from rankstream.settings import Kafka
 
 BATCH_BYTES = 1_000_000  # under a broker's default limit, whoever made the topic
 MESSAGE_BYTES = 2 << 20  # the limit on our own topics: room for the largest event, and for the largest leaderboard
+_REQUEST_SECONDS = 30
 
 # Without a handler, aiokafka's own account of a failure would be printed before ours.
 logging.getLogger("aiokafka").addHandler(logging.NullHandler())
 
 
 def connection(kafka: Kafka) -> dict[str, Any]:
-    return {"bootstrap_servers": kafka.brokers, "client_id": "rankstream", "request_timeout_ms": 30_000}
+    return {
+        "bootstrap_servers": kafka.brokers,
+        "client_id": "rankstream",
+        "request_timeout_ms": _REQUEST_SECONDS * 1000,
+    }
 
 
 def producer(kafka: Kafka, transactional_id: str | None = None) -> AIOKafkaProducer:
@@ -41,6 +48,18 @@ def reader(kafka: Kafka, **options: Any) -> AIOKafkaConsumer:
 
 def admin(kafka: Kafka) -> AIOKafkaAdminClient:
     return AIOKafkaAdminClient(**connection(kafka))
+
+
+async def answer(request: Callable[..., Awaitable[Any]], *arguments: Any) -> Any:
+    """An admin client asks one broker at random, and a cluster goes on listing a dead one for some seconds."""
+    deadline = time.monotonic() + _REQUEST_SECONDS
+    while True:
+        try:
+            return await request(*arguments)
+        except KafkaError as error:
+            if not error.retriable or time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(0.05)
 
 
 @asynccontextmanager

@@ -10,7 +10,7 @@ from aiokafka.errors import NoError, TopicAlreadyExistsError, for_code
 
 from rankstream.errors import BadState, RankstreamError
 from rankstream.events.schema import Type
-from rankstream.kafka.clients import MESSAGE_BYTES, admin, connected
+from rankstream.kafka.clients import MESSAGE_BYTES, admin, answer, connected
 from rankstream.settings import Kafka, seconds
 
 _INPUTS: dict[Type, str] = {
@@ -113,7 +113,7 @@ class Topics:
                 )
 
     async def _create(self, client: Any, missing: list[Topic]) -> None:
-        replicas = self.kafka.replication or min(3, len((await client.describe_cluster())["brokers"]))
+        replicas = self.kafka.replication or min(3, len((await answer(client.describe_cluster))["brokers"]))
         safety = {"min.insync.replicas": str(min(2, max(replicas - 1, 1)))}
         response = await client.create_topics(
             [
@@ -129,7 +129,7 @@ class Topics:
                 )
 
     async def _check_compacted(self, client: Any) -> None:
-        (response,) = await client.describe_configs([ConfigResource(ConfigResourceType.TOPIC, self.changelog)])
+        (response,) = await answer(client.describe_configs, [ConfigResource(ConfigResourceType.TOPIC, self.changelog)])
         for *_, entries in response.resources:
             for key, value, *_ in entries:
                 if key == "cleanup.policy" and value != "compact":
@@ -137,4 +137,5 @@ class Topics:
 
 
 async def _partitions(client: Any) -> dict[str, int]:
-    return {topic["topic"]: len(topic["partitions"]) for topic in await client.describe_topics() if topic["partitions"]}
+    topics = await answer(client.describe_topics)
+    return {topic["topic"]: len(topic["partitions"]) for topic in topics if topic["partitions"]}
