@@ -68,7 +68,7 @@ class Form:
             return None
         number = self[field].number
         self.expect(field, ~(np.abs(number) <= MAX_NUMBER), "a finite number of at most 1e15 in size")
-        return number
+        return number + 0.0  # no -0.0: a stored column of zeros is left out, and would come back without the sign
 
     def integer(self, field: str, least: float = -MAX_NUMBER, most: float = MAX_NUMBER) -> Ints | None:
         if (number := self.number(field)) is None:
