@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from rankstream.boards.ledger import Ledger
+from rankstream.columns.index import Keys, distinct
 from rankstream.compiled import Bools, Floats
 from rankstream.engine.directory import KINDS, Directory
 from rankstream.engine.folding import FoldedIds
@@ -38,8 +39,9 @@ class Admission:
         if isinstance(batch, Commands):
             yield from self._of_kind(batch, Matches.kind, batch.action >= Action.FOLD)
             unborn = (batch.action == Action.FOLD) & (self._directory.facts.kind[batch.board] == 0)
-            unborn &= ~np.isin(batch.board, batch.board[batch.action == Action.START])
             yield unborn, lambda row: f"{self._board(batch, row)} has no events to fold"
+            if batch.revision.any():
+                yield self._follows_erasure(batch), lambda _: "an erase is for good, and cannot be revised"
         else:
             yield from self._of_kind(batch, batch.kind, True)
         if isinstance(batch, Reviews):
@@ -65,6 +67,17 @@ class Admission:
                 f"which is not for {kind}"
             ),
         )
+
+    def _follows_erasure(self, batch: Commands) -> Bools:
+        """The revisions of an erase that is stored, or earlier in the batch."""
+        log, rows = self._ledger.commands, np.arange(len(batch))
+        held = log.find(batch.board, batch.id)
+        stored = held >= 0
+        stored[stored] = log.rows.action[held[stored]] == Action.ERASE
+        ids, erases = distinct(Keys(batch.board, batch.id), self._ledger.seed).row, batch.action == Action.ERASE
+        first = np.full(len(batch), len(batch) - 1)
+        np.minimum.at(first, ids[erases], rows[erases])
+        return stored | ((rows > first[ids]) & (batch.revision > batch.revision[first[ids]]))
 
     def _in_range(self, batch: Reviews, score: Floats, given: Bools) -> Objection:
         low, high = self._directory.status.low[batch.board], self._directory.status.high[batch.board]

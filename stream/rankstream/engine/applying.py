@@ -96,10 +96,11 @@ def _without(batch: Events, causes: dict[int, str], receipt: Receipt) -> Events:
 
 
 def _steps(commands: Commands) -> Iterator[Commands]:
-    """The commands in runs in which a board's fold is its last, since a fold changes what the board admits."""
+    """The commands in runs in which a board's fold stands alone, since it rests on those before and limits the rest."""
     order, starts = grouped(commands.board, int(commands.board.max(initial=0)) + 1)
     folds = starts_of(commands.action[order] == Action.FOLD)
     step = np.empty(len(commands), np.int64)
     step[order] = folds[:-1] - folds[starts[commands.board[order]]]
-    for each in range(step.max(initial=-1) + 1):
+    step = 2 * step + (commands.action == Action.FOLD)
+    for each in np.unique(step):
         yield commands[step == each]
