@@ -32,7 +32,7 @@ class MatchBoard(Board[Matches]):
 
     def extent(self) -> tuple[int, int]:
         events, latest = super().extent()
-        return self._folded[0] + events, latest if events else self._folded[1]
+        return self._folded[0] + events, latest if events or not self._folded[0] else self._folded[1]
 
     def before(self, time: int) -> tuple[Standings, int, int]:
         """The standings that the events before a time alone would give, with their number and latest time."""

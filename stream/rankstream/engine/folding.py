@@ -102,4 +102,5 @@ def _starts(board: MatchBoard, horizon: int, entries: Ints) -> Commands:
         rating=np.append(own.rating, 0),
         **{tally: np.append(getattr(own, tally), 0).astype(np.int64) for tally in ("wins", "draws", "losses")},
     )
-    return with_ids(starts, "s", (horizon, 16), (np.arange(size), 8))
+    # The last id must not depend on the size, or it would meet an entry's when an imported board folds again.
+    return with_ids(starts, "s", (horizon, 16), (np.append(np.arange(len(entries)), 0xFFFFFFFF), 8))
