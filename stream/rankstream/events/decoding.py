@@ -41,7 +41,7 @@ def decode(kind: Type, records: Sequence[Record], source: Ints, now: int) -> Che
 
 
 def decode_mixed(records: Sequence[Record], source: Ints, now: int) -> Iterator[Checked]:
-    """Records of any types, each known by its `type` or its fields. The types come in order of first appearance."""
+    """Records of any types, each known by its `type` or its fields. Commands come last: a fold needs its events."""
     faults: dict[int, str] = {}
     rows: dict[Type, list[int]] = {}
     for row, outline in enumerate(_each(_OUTLINER, records, 0, faults)):
@@ -52,7 +52,7 @@ def decode_mixed(records: Sequence[Record], source: Ints, now: int) -> Iterator[
             faults.setdefault(row, "this is not a match (a, b), a review (item), a pair (item_a) or a command (action)")
     if faults:
         yield Checked(Matches(0), [Refusal(int(source[row]), cause) for row, cause in sorted(faults.items())])
-    for kind, chosen in rows.items():
+    for kind, chosen in sorted(rows.items(), key=lambda each: each[0] == "command"):
         yield decode(kind, [records[row] for row in chosen], source[np.array(chosen)], now)
 
 
