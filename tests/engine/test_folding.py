@@ -1,0 +1,154 @@
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rankstream import Rater
+from rankstream.engine import folding
+from tests.engine.histories import BOARDS, MATCH_BOARDS, at_once, command, deliver, history, match, person, randoms
+from tests.engine.shell import Shell
+
+
+def fold(before, board="chess"):
+    return command(f"fold-{before}", before, "fold", before=before, board=board)
+
+
+def later(events, by):
+    """The same history under other ids and later, with nothing that a folded board refuses."""
+    moved = []
+    for event in events:
+        if event["type"] == "command" and event["revision"]:
+            continue
+        event = event | {field: f"{event[field]}+{by}" for field in ("id", "event") if field in event}
+        if event.get("action") in ("ban", "unban"):
+            event["since"] = event.get("since", 0) + by
+        moved.append(event | {"time": event["time"] + by})
+    return moved
+
+
+@settings(max_examples=25)
+@given(randoms, st.integers(1, 20))
+def test_folding_changes_no_bit_of_any_board_through_restarts_and_export(random, size):
+    shell, events, boards = Shell(BOARDS), [], [*MATCH_BOARDS, "papers"]
+    for start in (0, 10, 20):
+        more = later(history(random, size, boards), start)
+        events += more
+        deliver(shell, more, random, batches=2)
+        deliver(shell, [fold(start + random.randint(1, 10), board) for board in MATCH_BOARDS], random, batches=2)
+    unfolded = at_once(Shell(BOARDS), events).tables()
+    assert shell.tables() == unfolded
+    shell.assert_outputs_agree()
+    shell.restart(snapshots=random.random() < 0.5)
+    assert shell.tables() == unfolded
+
+    imported = Shell(BOARDS)
+    for board in boards:
+        assert not imported.send(*shell.export(board)).refusals
+    imported.restart()
+    assert imported.tables() == unfolded
+
+
+def day(number, size=1000):
+    random = Random(number)
+    return [
+        match(f"match-{number:010}-{at:010}", number * 100, *map(person, random.sample(range(50), 2)))
+        for at in range(size)
+    ]
+
+
+def test_a_fold_frees_most_of_the_state():
+    shell = at_once(Shell(), day(0, 5000))
+    before = shell.stored_bytes()
+    shell.send(fold(1))
+    assert shell.stored_bytes() < before / 3
+
+
+def test_a_regular_fold_keeps_the_state_flat(monkeypatch):
+    monkeypatch.setattr(folding, "REMEMBERED_IDS", 2500)
+    shell, sizes = Shell(), []
+    for number in range(16):
+        at_once(shell, day(number)).send(fold(number * 100))
+        shell.publish()
+        sizes.append(shell.stored_bytes())
+    assert max(sizes[8:]) < 1.1 * sizes[7]
+
+
+@pytest.fixture(params=["at once", "after a restart"])
+def folded(request):
+    shell = Shell(BOARDS)
+    shell.send(match("m1", 1, "a", "b"), match("m2", 2, "x", "a"), match("m3", 3, "a", "b"), match("m9", 9, "a", "c"))
+    shell.send(command("c1", 1, "ban", entry="x"), command("c2", 1, "void", event="m3"), fold(5))
+    if request.param == "after a restart":
+        shell.restart()
+    return shell
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        match("late", 4, "a", "b"),
+        match("m1", 1, "a", "b"),
+        match("m1", 7, "b", "a", revision=1),
+        match("m9", 4, "c", "a", revision=1),
+        command("c", 9, "void", event="m1"),
+        command("c", 9, "restore", event="m3"),
+        command("c", 9, "ban", entry="a"),
+        command("c", 9, "ban", entry="a", since=4),
+        command("c", 9, "unban", entry="x"),
+        command("c", 9, "start", entry="a", rating=2000),
+        command("c2", 9, "void", event="m9", revision=1),
+    ],
+    ids=lambda event: "-".join(map(str, list(event.values())[2:])),
+)
+def test_whatever_reaches_back_past_a_fold_is_refused(folded, event):
+    before = folded.tables()
+    ((_, cause),) = folded.send(event).refusals
+    assert "folded up to 1970-01-01T00:00:05Z" in cause
+    assert folded.tables() == before
+
+
+@pytest.mark.parametrize(
+    ("event", "count"),
+    [
+        (match("punctual", 5, "a", "b"), 3),
+        (match("m9", 9, "a", "c"), 2),
+        (match("m9", 6, "b", "c", revision=1), 1),
+        (command("c", 9, "void", event="m9"), 1),
+        (command("c", 9, "void", event="yet to come"), 2),
+        (command("c", 9, "ban", entry="c"), 1),
+        (command("c", 9, "ban", entry="a", since=5), 1),
+        (fold(3), 2),
+    ],
+)
+def test_whatever_does_not_reach_back_is_taken(folded, event, count):
+    assert not folded.send(event).refusals
+    assert folded.entries("chess")["a"]["count"] == count
+
+
+def test_a_board_that_has_forgotten_folded_ids_refuses_corrections_of_unknown_ones(monkeypatch):
+    monkeypatch.setattr(folding, "REMEMBERED_IDS", 1)
+    shell = Shell()
+    shell.send(match("m1", 1, "a", "b"), match("m2", 2, "a", "b"), match("m9", 9, "a", "b"), fold(5))
+    receipt = shell.send(command("c1", 9, "void", event="m1"), command("c2", 9, "void", event="m9"))
+    assert ([source for source, _ in receipt.refusals], receipt.accepted) == ([0], 1)
+
+
+def test_only_a_board_of_matches_can_be_folded():
+    shell = Shell()
+    shell.send({"type": "review", "board": "papers", "id": "r", "time": 1, "item": "p", "reviewer": "r", "score": 1})
+    causes = [cause for _, cause in shell.send(fold(5, "papers"), fold(5, "nowhere")).refusals]
+    assert ("holds reviews" in causes[0], "no events to fold" in causes[1]) == (True, True)
+
+
+def test_a_fold_after_a_refused_start_has_no_board_to_fold():
+    receipt = Shell().send(command("c", 1, "void", event="m"), command("c", 1, "start", entry="a", rating=1), fold(5))
+    assert [source for source, _ in receipt.refusals] == [1, 2]
+
+
+def test_a_fold_of_nothing_gives_an_imported_board_no_time():
+    shell = Shell()
+    shell.send(match("m1", 1, "a", "b"), command("c", 1, "void", event="m1"), fold(5))
+    imported = Rater()
+    imported.add(shell.export("chess"))
+    assert imported.leaderboard("chess").as_of is None
