@@ -11,7 +11,7 @@ from rankstream.methods import METHODS, Method
 from rankstream.methods.cardinal import Cardinal
 from rankstream.methods.matches import Points
 
-_DURATION = r"^\d+(\.\d+)? ?(ms|s|m|h|d)$"
+_DURATION = r"^\d+(\.\d+)? ?(ms|s|m|h|d)\Z"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 Duration = Annotated[float, Meta(ge=0, le=1e9)] | Annotated[str, Meta(pattern=_DURATION)]
@@ -26,7 +26,7 @@ def seconds(duration: float | str) -> float:
 
 class Kafka(Struct, frozen=True, kw_only=True):
     brokers: str = "localhost:9092"
-    prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]*$", max_length=200)] = ""
+    prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]*\Z", max_length=200)] = ""
     shards: Annotated[int, Meta(ge=1, le=1024)] = 8
     partitions: Annotated[int, Meta(ge=1, le=65536)] = 8
     replication: Annotated[int, Meta(ge=1)] | None = None  # 3, or as many brokers as there are
@@ -50,7 +50,7 @@ class Reviewing(Struct, frozen=True, kw_only=True):
 
     range: tuple[Points, Points] | None = None
     repeats: Literal["latest", "mean"] = "latest"
-    seed: int | None = None
+    seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
 
     def __post_init__(self) -> None:
         if self.range and not self.range[1] - self.range[0] >= 1e-15:
