@@ -14,7 +14,7 @@ from rankstream.events.decoding import decode_mixed
 from rankstream.events.defaults import lacks_ids, with_ids, with_times
 from rankstream.events.encoding import encode
 from rankstream.events.schema import Event
-from rankstream.events.tables import Events
+from rankstream.events.tables import Events, Refusal
 from rankstream.outputs import Leaderboard, Reviewer, Verdict
 from rankstream.settings import Settings, parse
 
@@ -66,7 +66,7 @@ class Rater:
         An event without a time happens now, in the order given; one without an id is new.
         """
         given = [events] if isinstance(events, Mapping | Event | bytes | str) else events
-        records = [each if isinstance(each, bytes) else _json(each) for each in given]
+        records, unwritable = _as_json(given)
         now = max(time.time_ns() // 1000, self._clock)
         self._clock = now + len(records)
         total = Receipt()
@@ -75,7 +75,7 @@ class Rater:
             if lacks_ids(batch):
                 batch = with_ids(batch, "p", (moments, 14), (self._origin, 8))
             total += self.apply(with_times(batch, moments))
-            total.refusals += refusals
+            total.refusals += [Refusal(index, unwritable.get(index, cause)) for index, cause in refusals]
         total.refusals.sort()
         if total.refusals and not skip_bad:
             raise Refused(total)
@@ -112,8 +112,15 @@ class Rater:
         return self._engine
 
 
-def _json(event: Given) -> bytes:
-    try:
-        return event.encode() if isinstance(event, str) else _ENCODER.encode(event)
-    except (TypeError, ValueError) as error:
-        raise BadInput(f"an event cannot be written as JSON: {error}") from None
+def _as_json(events: Iterable[Given]) -> tuple[list[bytes], dict[int, str]]:
+    """An event with no form in JSON becomes an empty record, which is refused, and its cause is given by index."""
+    records: list[bytes] = []
+    causes = {}
+    for event in events:
+        try:
+            record = event.encode() if isinstance(event, str) else event
+            records.append(record if isinstance(record, bytes) else _ENCODER.encode(record))
+        except (TypeError, ValueError, RecursionError) as error:
+            causes[len(records)] = f"the event cannot be written as JSON: {error}"
+            records.append(b"")
+    return records, causes
