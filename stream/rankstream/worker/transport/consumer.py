@@ -70,6 +70,9 @@ class BatchThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
                     fetches.append(fetch)
 
         states = {each: fetcher._subscriptions._assigned_state(each) for each in reading.expected}
+        for partition, state in states.items():
+            if state.has_valid_position:
+                reading.check(partition, state.position)
         lags = {each: at.lso - at.position for each, at in states.items() if at.lso and at.has_valid_position}
         self.lag, behind = sum(lags.values()), {partition.topic for partition, lag in lags.items() if lag > 0}
         for at, fetch in enumerate(fetches, 1):
@@ -85,8 +88,7 @@ class BatchThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
             consumer.pause(*consumer.assignment() - reading.expected.keys())
             consumer.resume(*reading.expected)
             for partition, start in reading.expected.items():
-                if start is not None:
-                    consumer.seek(partition, start)
+                consumer.seek(partition, start)
             self.consumer.granted = reading
             self.wake()
 
@@ -111,7 +113,7 @@ class BatchConsumer(driver.Consumer):  # type: ignore[misc]
         reading = self.granted
         return reading if reading and reading.rebalance == self.app.rebalancing_count else None
 
-    def read_next(self, rebalance: int, starts: Mapping[TP, int | None]) -> None:
+    def read_next(self, rebalance: int, starts: Mapping[TP, int]) -> None:
         """Read these partitions once Faust resumes the flow, which it does just after emptying its queues."""
         self._next = Reading(rebalance, {TopicPartition(*tp): start for tp, start in starts.items()}, self._thread.wake)
 
@@ -172,8 +174,8 @@ class BatchConsumer(driver.Consumer):  # type: ignore[misc]
         if topic not in layout.inputs.values():
             return layout.rebuild()
         return (
-            f"to go on without them, stop every worker and run kafka-consumer-groups --group {layout.group} "
-            f"--topic {topic} --reset-offsets --to-earliest --execute"
+            f"to go on without them, stop every worker and run kafka-consumer-groups --bootstrap-server "
+            f"{layout.kafka.brokers} --group {layout.group} --topic {topic} --reset-offsets --to-earliest --execute"
         )
 
 

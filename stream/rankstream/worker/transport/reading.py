@@ -18,11 +18,11 @@ class Reading:
     So nothing is fetched without one of these, and a fetch that outlives its reading is dropped and read again.
     """
 
-    def __init__(self, rebalance: int, starts: Mapping[TopicPartition, int | None], wake: Callable[[], None]) -> None:
-        """A start of None is wherever the partition begins."""
+    def __init__(self, rebalance: int, starts: Mapping[TopicPartition, int], wake: Callable[[], None]) -> None:
         self.rebalance = rebalance
         self.expected = dict(starts)
-        self.acked: dict[TopicPartition, int] = {}
+        # Committed even where nothing comes, or retention could take a partition's first records unnoticed.
+        self.acked = dict(starts)
         self.since = time.time()
         self._wake = wake
         # Two counters, because each is written by only one of the two threads.
@@ -33,10 +33,13 @@ class Reading:
         topic = partition.topic
         return partition in self.expected and self._taken[topic] - self._done[topic] < _UNACKED_BYTES
 
+    def check(self, partition: TopicPartition, position: int) -> None:
+        if position != self.expected[partition]:
+            raise Gap(partition, self.expected[partition], position)
+
     def admit(self, fetch: Fetch) -> None:
         partition, end, size = TopicPartition(fetch.topic, fetch.partition), fetch.end, fetch.size
-        if self.expected[partition] not in (None, fetch.start):
-            raise Gap(partition, self.expected[partition], fetch.start)
+        self.check(partition, fetch.start)
         self.expected[partition] = end
         self._taken[fetch.topic] += size
 
@@ -51,7 +54,7 @@ class Reading:
 
 
 class Gap(LostState):
-    def __init__(self, partition: TopicPartition, expected: int | None, found: int) -> None:
+    def __init__(self, partition: TopicPartition, expected: int, found: int) -> None:
         super().__init__(
             f"{partition.topic} partition {partition.partition} should go on at offset {expected} but does so at "
             f"{found}: records were deleted before they were read"

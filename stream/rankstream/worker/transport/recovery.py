@@ -83,15 +83,15 @@ class FencedRecovery(recovery.Recovery):  # type: ignore[misc]
         streams = [tp for tp in consumer.assignment() if tp.topic != app.layout.changelog]
         committed = await consumer.committed(streams)
         acked = {tp.partition: offset for tp, offset in committed.items() if tp.topic == app.layout.shards}
+        unread = [tp for tp in streams if tp not in committed]
+        starts = committed | (await consumer.earliest_offsets(*unread) if unread else {})
         if not self._is_current():
             return
         with app.loading():
             positions = await app.owner.load(app.stored.data.shards, acked)
         if self._is_current():
             app.owner.resume()
-            starts = {
-                tp: positions[tp.partition] if tp.topic == app.layout.shards else committed.get(tp) for tp in streams
-            }
+            starts |= {TP(app.layout.shards, number): position for number, position in positions.items()}
             consumer.read_next(self._current[0], starts)
 
     def _is_current(self) -> bool:
