@@ -69,9 +69,16 @@ class Topics:
 
     def rebuild(self) -> str:
         """The cure for internal topics that cannot be trusted."""
+        return f"to rebuild the boards from what the input topics still hold, {self._start_over()}"
+
+    def _move(self) -> str:
+        """The cure for sound state in the wrong number of partitions."""
+        return f"save each board with `rankstream export`, {self._start_over()}; then `rankstream send` what you saved"
+
+    def _start_over(self) -> str:
         return (
-            f"to rebuild the boards from the input topics, stop every worker, delete the group {self.group} and the "
-            f"topics {self.group}-shards-*, {self.changelog}, {self.leaderboards} and {self.ratings}, and start again"
+            f"stop every worker, delete the group {self.group} and the topics {self.group}-shards-*, "
+            f"{self.changelog}, {self.leaderboards} and {self.ratings}, and start again"
         )
 
     async def existing(self) -> dict[str, int]:
@@ -99,8 +106,8 @@ class Topics:
         for name in existing:
             if (found := re.fullmatch(rf"{re.escape(self.group)}-shards-(\d+)", name)) and name != self.shards:
                 raise BadState(
-                    f"the boards are stored in {found[1]} shards, but kafka.shards is {shards}; set it to {found[1]}, "
-                    f"or {self.rebuild()}"
+                    f"the boards are stored in {found[1]} shards, but kafka.shards is {shards}; set it to {found[1]}. "
+                    f"To change the number: with it still at {found[1]}, {self._move()}"
                 )
 
     def check_partitions(self, existing: dict[str, int]) -> None:
@@ -109,7 +116,7 @@ class Topics:
             if existing.get(name, shards) != shards:
                 raise BadState(
                     f"the topic {name} has {existing[name]} partitions and must have {shards}, one for each shard; "
-                    f"save each board with `rankstream export`; then {self.rebuild()}"
+                    f"{self._move()}"
                 )
 
     async def _create(self, client: Any, missing: list[Topic]) -> None:
