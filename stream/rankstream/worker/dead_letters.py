@@ -47,7 +47,8 @@ class Originals:
 
     async def read(self, topic: str, number: int, offsets: Collection[int]) -> dict[int, Record]:
         """Those of the records that the topic still holds."""
-        partition, wanted, found = TopicPartition(topic, number), set(offsets), {}
+        partition, wanted = TopicPartition(topic, number), set(offsets)
+        found: dict[int, Record] = {}
         async with self._turn:
             if self._consumer is None:
                 self._consumer = reader(self._kafka, auto_offset_reset="none")

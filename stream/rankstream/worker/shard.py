@@ -28,7 +28,8 @@ class Shard:
         self._inbox: list[Fetch] = []
         self._wake = asyncio.Event()
         self._serving: asyncio.Task[None] | None = None
-        self._nudge_every = seconds(context.kafka.compaction_lag) / 2
+        # At least daily, since a broker forgets a transactional producer that has been idle for a week.
+        self._nudge_every = min(seconds(context.kafka.compaction_lag) / 2, 86_400)
         self._nudge_at = time.monotonic() + min(self._nudge_every, 60)
         self.turns: Turns | None = None
 
