@@ -64,6 +64,8 @@ class Originals:
                     while (position := await consumer.position(partition)) <= offset:
                         records = (await consumer.getmany(timeout_ms=1000)).get(partition, [])
                         found |= {record.offset: contents(record) for record in records if record.offset in wanted}
+                except UnicodeDecodeError:  # in a header's name; the letter is then made from the event
+                    continue
                 except OffsetOutOfRangeError:
                     position = (await consumer.beginning_offsets([partition]))[partition]
             consumer.unsubscribe()

@@ -8,6 +8,8 @@ from typing import Any
 from aiokafka.errors import CorruptRecordException
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 
+from rankstream.worker.transport.headers import forgivingly
+
 
 @dataclass
 class Fetch:
@@ -19,12 +21,17 @@ class Fetch:
     end: int
     size: int
     batches: list[Any]
+    raw: bytes
     backlog: bool = False  # more is waiting in the topic
     ack: Callable[[], None] = lambda: None
 
     def records(self) -> list[Any]:
         """aiokafka's own records, with `offset`, `timestamp`, `key`, `value` and `headers`. Call it once."""
-        records, self.batches = list(chain.from_iterable(self.batches)), []
+        try:
+            records = list(chain.from_iterable(self.batches))
+        except UnicodeDecodeError:
+            records = list(forgivingly(self.raw, {batch.base_offset for batch in self.batches}))
+        self.batches, self.raw = [], b""
         if records and records[0].offset < self.start:
             return [record for record in records if record.offset >= self.start]
         return records
@@ -51,7 +58,8 @@ def take(result: Any) -> Fetch | None:
         if not batch.is_control_batch:
             batches.append(batch)
     result._update_position()
-    return Fetch(*partition, start, unread.next_fetch_offset, data.size_in_bytes(), batches)
+    end = unread.next_fetch_offset
+    return Fetch(partition.topic, partition.partition, start, end, len(data.raw), batches, data.raw)
 
 
 def _is_abort(marker: Any) -> bool:
