@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn, TypeVar
 
 from aiokafka.errors import InvalidProducerEpoch, KafkaError, ProducerFenced
@@ -19,6 +19,7 @@ log = logging.getLogger("worker")
 T = TypeVar("T")
 
 _tasks: set[asyncio.Task[Any]] = set()
+_farewells: list[Callable[[], None]] = []
 
 
 def leave(status: int) -> NoReturn:
@@ -27,11 +28,19 @@ def leave(status: int) -> NoReturn:
     os._exit(status)
 
 
+def on_failure(farewell: Callable[[], None]) -> None:
+    """Try this just before a failure ends the process. It may be called from any thread, and must be brief."""
+    _farewells.append(farewell)
+
+
 def fail(error: BaseException) -> NoReturn:
     if isinstance(error, ProducerFenced | InvalidProducerEpoch):
         log.error("stopping: another worker has taken over a shard, because this one was silent for too long")
     else:
         log.error("stopping: %s", error, exc_info=None if isinstance(error, RankstreamError | KafkaError) else error)
+    for farewell in _farewells:
+        with suppress(Exception):
+            farewell()
     leave(1)
 
 

@@ -12,7 +12,7 @@ from faust.types import TP, Message
 
 from rankstream.errors import LostState
 from rankstream.kafka.clients import connection
-from rankstream.worker.process import essential, fatal
+from rankstream.worker.process import essential, fatal, on_failure
 from rankstream.worker.transport.fetches import Fetch, take
 from rankstream.worker.transport.reading import Gap, Reading
 
@@ -24,6 +24,7 @@ class BatchThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         self._assignor = self.app.assignor
+        on_failure(self._abandon)
         return AIOKafkaConsumer(
             **connection(self.app.layout.kafka),
             group_id=self.app.conf.id,
@@ -98,6 +99,11 @@ class BatchThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
 
     async def leave(self) -> None:
         await self._ensure_consumer().stop()
+
+    def _abandon(self) -> None:
+        """Leave the group with nothing finished or committed, so that no one waits out this worker's session."""
+        leaving = self._ensure_consumer()._coordinator._maybe_leave_group()
+        asyncio.run_coroutine_threadsafe(leaving, self.thread_loop).result(timeout=1)
 
 
 class BatchConsumer(driver.Consumer):  # type: ignore[misc]
