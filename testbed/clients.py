@@ -5,8 +5,8 @@ import logging
 from collections.abc import Iterable
 from typing import Any, Self
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Message, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient
+from confluent_kafka import OFFSET_BEGINNING, Consumer, IsolationLevel, KafkaError, Message, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, OffsetSpec
 
 from testbed.waiting import PATIENCE, until
 
@@ -57,6 +57,7 @@ class Reader:
     def __init__(self, brokers: str, topic: str) -> None:
         self.topic = topic
         self.records: list[Message] = []
+        self._admin = admin(brokers)  # on the consumer's connection, each question would wait behind a fetch
         self._consumer = Consumer(
             {
                 "bootstrap.servers": brokers,
@@ -93,10 +94,9 @@ class Reader:
 
     def read(self) -> list[Message]:
         """Every record, up to the topic's present end."""
-        ends = {
-            number: self._consumer.get_watermark_offsets(TopicPartition(self.topic, number), PATIENCE)[1]
-            for number in self._reached
-        }
+        latest = {TopicPartition(self.topic, number): OffsetSpec.latest() for number in self._reached}
+        asked = self._admin.list_offsets(latest, isolation_level=IsolationLevel.READ_COMMITTED)
+        ends = {each.partition: end.result().offset for each, end in asked.items()}
 
         def reached() -> bool:
             self.poll()

@@ -9,6 +9,7 @@ from typing import NoReturn
 import pytest
 from hypothesis import settings
 
+from rankstream.columns.arrays import blank
 from testbed.cluster import Cluster, missing
 
 ROOT = Path(__file__).parent.parent
@@ -23,6 +24,13 @@ def unavailable(reason: str) -> NoReturn:
     if os.environ.get("CI"):
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def can_start_kafka() -> None:
+    """For tests that need a cluster of their own."""
+    if reason := missing():
+        unavailable(f"cannot start Kafka: {reason}")
 
 
 @pytest.fixture(scope="session")
@@ -51,3 +59,11 @@ def data() -> Path:
     if not folder.is_dir():
         unavailable(f"no real data in {folder}; set RANKSTREAM_TEST_DATA to the folder that holds it")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_zeros_stay_zero() -> Iterator[None]:
+    """Absent columns share their memory, which has to be writable or numba would compile each kernel twice."""
+    yield
+    for bits in range(20, 27):
+        assert not blank((1 << bits) - 1, "u1").any(), "something has written to an absent column"
