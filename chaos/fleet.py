@@ -1,0 +1,53 @@
+"""The workers. As a supervisor would, it replaces one that exits; but it notes each exit that no fault explains."""
+
+import threading
+from pathlib import Path
+from typing import Self
+
+from testbed.waiting import until
+from testbed.worker import Worker
+
+
+class Fleet:
+    def __init__(self, brokers: str, prefix: str, folder: Path) -> None:
+        self._place = brokers, prefix, folder
+        self._started: list[Worker] = []
+        self._at_work: list[Worker] = []
+        self._lock = threading.RLock()
+        self.findings: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self._started:
+            worker.kill()
+
+    def add(self, worker: Worker | None = None) -> None:
+        """Start a worker, or take back one that a fault has finished with."""
+        with self._lock:
+            if worker is None:
+                self._started.append(worker := Worker(*self._place))
+            self._at_work.append(worker)
+
+    def take(self, choice: float) -> Worker:
+        """A worker that has joined the group, which is then the caller's to look after."""
+
+        def chosen() -> Worker | None:
+            with self._lock:
+                joined = [worker for worker in self._at_work if worker.rebalances()]
+                return self._at_work.pop(self._at_work.index(joined[int(choice * len(joined))])) if joined else None
+
+        return until(chosen, "a worker to be ready")
+
+    def tend(self) -> bool:
+        """Replace the workers that have exited, and say whether all have joined the group."""
+        with self._lock:
+            for worker in [worker for worker in self._at_work if worker.poll() is not None]:
+                self._at_work.remove(worker)
+                self.blame(worker, "for no fault of its own")
+                self.add()
+            return all(worker.rebalances() for worker in self._at_work)
+
+    def blame(self, worker: Worker, when: str) -> None:
+        self.findings.append(f"{worker.log.name} exited with status {worker.returncode} {when}:\n{worker.tail(3)}")
