@@ -8,17 +8,19 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from rankstream.embedded.rater import Rater, Refused
     from rankstream.engine import Receipt
-    from rankstream.errors import BadInput, RankstreamError
-    from rankstream.events.schema import Command, Match, Pair, Review
+    from rankstream.errors import BadInput, NotFound, RankstreamError
+    from rankstream.events.schema import Ballot, Command, Match, Pair, Review, Score
     from rankstream.outputs import Entry, Leaderboard, Reviewer, Verdict
     from rankstream.settings import Settings
 
 __all__ = [
     "BadInput",
+    "Ballot",
     "Command",
     "Entry",
     "Leaderboard",
     "Match",
+    "NotFound",
     "Pair",
     "RankstreamError",
     "Rater",
@@ -26,6 +28,7 @@ __all__ = [
     "Refused",
     "Review",
     "Reviewer",
+    "Score",
     "Settings",
     "Verdict",
 ]

@@ -15,3 +15,7 @@ class BadState(RankstreamError):
 
 class LostState(BadState):
     """Stored state of which a part is gone."""
+
+
+class NotFound(BadInput, LookupError):
+    """A board, an entry or an event that is not there."""

@@ -8,6 +8,7 @@ from itertools import count
 import msgspec
 
 from rankstream import Rater
+from rankstream.engine import Queries
 from rankstream.kafka.reading import stored_engine
 from rankstream.settings import load
 from testbed.waiting import until
@@ -104,7 +105,7 @@ class OnKafka(Shell):
         return self._committed("leaderboards").latest()[self.board.encode()]
 
     def reviewers(self):
-        return asyncio.run(stored_engine(self._settings, self.board)).reviewers(self.board)
+        return Queries(asyncio.run(stored_engine(self._settings, self.board))).reviewers(self.board)
 
     def verdicts(self):
         verdicts = (json.loads(record.value()) for record in self._committed("pair-verdicts").read())

@@ -24,7 +24,7 @@ def test_a_reviewers_later_score_replaces_the_earlier_unless_they_are_averaged(s
     for section, rating in (("default", 5), ("averaged", 3.5)):
         shell.use(section)
         shell.arrive(review("r", "p", 5, time=2), review("r", "p", 2, time=1))
-        assert shell.leaderboard()["entries"] == [{"rank": 1, "id": "p", "rating": rating, "count": 1}]
+        assert [(entry["rating"], entry["count"]) for entry in shell.leaderboard()["entries"]] == [(rating, 1)]
 
 
 def test_a_score_that_is_not_a_finite_number_is_refused(shell):

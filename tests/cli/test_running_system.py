@@ -89,8 +89,8 @@ def test_topics_are_made_once(run, brokers, prefix):
     first = run(*command, c="[kafka]\nshards = 1\npartitions = 1")
     assert f"{prefix}match-results" in first.out
     assert (first.err, run(*command).err) == (
-        "10 topics created, 0 already there\n",
-        "0 topics created, 10 already there\n",
+        "13 topics created, 0 already there\n",
+        "0 topics created, 13 already there\n",
     )
 
 

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from pytest import approx
 
-from rankstream.engine import Engine, Receipt
+from rankstream.engine import Engine, Queries, Receipt
 from rankstream.events.decoding import decode
 from rankstream.events.encoding import encode
 from rankstream.settings import parse
@@ -35,10 +35,10 @@ class Shell:
         outputs = self.engine.publish(now)
         self.leaderboards += outputs.leaderboards
         self.verdicts += outputs.verdicts
-        self._mirror(self.engine.withdrawn() + outputs.ratings)
+        self._mirror(outputs.ratings)
 
     def commit(self, snapshots=False):
-        self._mirror(self.engine.withdrawn())
+        self._mirror(self.engine.urgent().ratings)
         changes = self.engine.commit(snapshots)
         self.store = {key: value for key, value in (self.store | changes).items() if value is not None}
         return changes
@@ -48,18 +48,23 @@ class Shell:
         self.boards = self.boards if boards is None else boards
         self.engine = Engine(self._settings(), b"not the stored secret", dict(self.store))
 
+    @property
+    def queries(self):
+        return Queries(self.engine)
+
     def table(self, board):
         """The whole leaderboard and the reviewers, as JSON, which tells every two floats apart. It has no version."""
         self.publish()
-        whole = msgspec.structs.replace(self.engine.leaderboard(board, 0), version=0)
-        return msgspec.json.encode([whole, self.engine.reviewers(board)]).decode()
+        whole = msgspec.structs.replace(self.queries.leaderboard(board, 0), version=0)
+        return msgspec.json.encode([whole, self.queries.reviewers(board)]).decode()
 
     def tables(self):
-        return {board: self.table(board) for board in self.engine.boards()}
+        self.publish()
+        return {board: self.table(board) for board in self.queries.boards()}
 
     def entries(self, board):
         self.publish()
-        return {entry.id: _figures(entry) for entry in self.engine.leaderboard(board, 0).entries}
+        return {entry.id: _figures(entry) for entry in self.queries.leaderboard(board, 0).entries}
 
     def export(self, board):
         return [json.loads(record) for batch in self.engine.export(board) for _, record in encode(batch)]
@@ -70,16 +75,20 @@ class Shell:
 
     def assert_as_reference(self, history, board):
         expected = reference.entries(history, board, **self.boards[board])
-        assert self.entries(board) == {name: approx(entry, abs=1e-8) for name, entry in expected.items()}
-        assert self.engine.leaderboard(board).events == len(reference.in_force(history, board))
+        entries = self.entries(board)
+        assert entries.keys() == expected.keys()
+        for name, entry in expected.items():
+            assert {field: entries[name][field] for field in entry} == approx(entry, abs=1e-8)
+        assert self.queries.leaderboard(board).events == len(reference.in_force(history, board))
 
     def assert_outputs_agree(self):
         """The `ratings` topic and the last leaderboard records show the boards as they are."""
-        boards = self.engine.boards()
+        self.publish()
+        boards = self.queries.boards()
         assert {(board, name): each for board in boards for name, each in self.entries(board).items()} == self.ratings
         latest = {record.board: record for record in self.leaderboards}
         for board in boards:
-            now = self.engine.leaderboard(board)
+            now = self.queries.leaderboard(board)
             assert msgspec.structs.replace(latest[board], version=now.version) == now
 
     def _settings(self):

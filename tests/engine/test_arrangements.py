@@ -55,7 +55,7 @@ def test_each_pass_publishes_the_board_as_it_then_is_under_a_higher_version(rand
     for part in range(4):
         sent = events[: len(events) * (part + 1) // 4]
         deliver(shell, sent[len(events) * part // 4 :], random, batches=2)
-        for board in shell.engine.boards():
+        for board in shell.queries.boards():
             shell.assert_as_reference(sent, board)
         shell.assert_outputs_agree()
     versions = defaultdict(list)

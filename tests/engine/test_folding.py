@@ -134,11 +134,11 @@ def test_a_board_that_has_forgotten_folded_ids_refuses_corrections_of_unknown_on
     assert ([source for source, _ in receipt.refusals], receipt.accepted) == ([0], 1)
 
 
-def test_only_a_board_of_matches_can_be_folded():
+def test_only_a_sequential_board_can_be_folded():
     shell = Shell()
     shell.send({"type": "review", "board": "papers", "id": "r", "time": 1, "item": "p", "reviewer": "r", "score": 1})
     causes = [cause for _, cause in shell.send(fold(5, "papers"), fold(5, "nowhere")).refusals]
-    assert ("holds reviews" in causes[0], "no events to fold" in causes[1]) == (True, True)
+    assert ("rates event by event" in causes[0], "no events to fold" in causes[1]) == (True, True)
 
 
 def test_a_fold_after_a_refused_start_has_no_board_to_fold():

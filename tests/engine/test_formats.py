@@ -27,7 +27,7 @@ def test_the_fixture_has_every_table(stored):
 
 
 def test_it_gives_the_leaderboards_that_it_gave(stored):
-    assert stored.shell.engine.boards() == sorted(stored.leaderboards)
+    assert stored.shell.queries.boards() == sorted(stored.leaderboards)
     for board, expected in stored.leaderboards.items():
         stored.shell.assert_as_reference(stored.events, board)
         # To a tolerance, since exp() differs in its last bit between platforms.

@@ -16,7 +16,8 @@ def decoded(kind, *records):
 
 
 def plain(events):
-    return [json.loads(record) for _, record in encode(events)]
+    written = [json.loads(record) for _, record in encode(events)]
+    return [{key: value for key, value in each.items() if (key, value) != ("sequence", 0)} for each in written]
 
 
 def read(kind, record):

@@ -24,7 +24,7 @@ PAIR = {"item_a": "p", "reviewer_a": "r", "item_b": "q", "reviewer_b": "s"}
         ("command", {"action": "unban", "entry": "x", "since": "1970-01-01T00:00:00Z"}),
         ("command", {"action": "erase", "entry": "x"}),
         ("command", {"action": "fold", "before": "2020-01-01T00:00:00Z"}),
-        ("command", {"action": "start", "entry": "x", "rating": 0.1 + 0.2, "wins": 1, "draws": 0, "losses": 3}),
+        ("command", {"action": "start", "entry": "x", "rating": 0.1 + 0.2, "wins": 1, "draws": 4, "losses": 3}),
         ("command", {"action": "start", "events": 0}),
     ],
 )

@@ -1,95 +1,186 @@
-"""What every kind of board does: follow its log and its commands, and rank its entries."""
+"""What every board does: follow its log and its commands, and turn its method's ratings into standings."""
 
 import zlib
-from typing import ClassVar, Generic
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, ClassVar, Generic
 
 import msgspec
 import numpy as np
 
 from rankstream import __version__
+from rankstream.boards.activity import Activity
 from rankstream.boards.corrections import Corrections
+from rankstream.boards.display import Display, Eligibility, displayed
 from rankstream.boards.ledger import Ledger
 from rankstream.boards.log import E, Log
-from rankstream.boards.standings import Standings
+from rankstream.boards.profiles import NO_PROFILES, Profiles
+from rankstream.boards.seasons import Seasons
+from rankstream.boards.snapshots import Snapshot, pack_ratings, unpack_ratings
+from rankstream.boards.standings import Ratings, Standings
 from rankstream.boards.timeline import Change, Timeline
+from rankstream.columns.arrays import NO_ROWS
 from rankstream.columns.fingerprints import fingerprint
-from rankstream.columns.table import concat
+from rankstream.columns.table import concat, filled
 from rankstream.columns.text import Text
-from rankstream.compiled import Ints
+from rankstream.compiled import Bools, Ints
+from rankstream.events.encoding import plain
 from rankstream.events.tables import Action, Events
-from rankstream.events.times import NO_TIME, write_time
-from rankstream.outputs import Leaderboard, Verdict
-from rankstream.settings import BoardSettings
+from rankstream.events.times import END_OF_TIME, NO_TIME, SECOND
+from rankstream.outputs import Changes, Moment, Verdict
+from rankstream.settings import BoardSettings, seconds
 
 _AT_ONCE = 1 << 16
 
-
-class Snapshot(msgspec.Struct):
-    """A board's ratings after its first `events` events. `basis` names those events and the settings."""
-
-    events: int
-    basis: int
-    tables: list[bytes]
+Job = Callable[[], Ratings]
 
 
 class Board(Generic[E]):
+    """A pass is `begin`, the job that it may return, and `finish`. Only the job may run beside other work."""
+
     kind: ClassVar[str]
-    bannable: ClassVar[slice]  # which of an event's parts a ban is about
+    bannable: ClassVar[tuple[int, int]] = 0, 1  # the first of an event's parts that a ban is about, and the step
 
     def __init__(self, number: int, name: str, settings: BoardSettings, ledger: Ledger) -> None:
-        self.number, self.name, self.settings = number, name, settings
+        self.number, self.name, self.settings, self.ledger = number, name, settings, ledger
         self.method_name, self._method = settings.method(self.kind)
-        self.standings = Standings(0)
-        self._ledger = ledger
-        self._log: Log[E] = ledger.logs[self.kind]
-        self._timeline = Timeline(self._log)
-        self._corrections = Corrections(number, ledger.commands, self._log, self.bannable)
+        self.log: Log[E] = ledger.logs[self.kind]
+        self.timeline, self.seasons = Timeline(self.log), Seasons(settings.calendar)
+        self.corrections = Corrections(number, ledger.commands, self.log, self.bannable)
+        self.size = 0  # how many names it has
+        self.folded = 0, NO_TIME  # how many events came before the timeline's first, and the time of the latest
 
-    def rate(self, snapshot: Snapshot | None = None) -> None:
-        """Bring the standings up to date with the ledger, taking from a snapshot whatever still fits."""
-        actions = self._corrections.update()
-        news = self._log.news(self.number)
-        flipped = self._corrections.exclude(actions, news, self._timeline.rows)
-        change = self._timeline.update(concat([news, flipped]))
-        if snapshot and (snapshot.events > len(self._timeline.rows) or snapshot.basis != self._basis(snapshot.events)):
-            snapshot = None
-        self.standings = self._rate(len(self._ledger.names.members(self.number)), change, actions, snapshot)
-        self.standings.count[self._ledger.names.erased(self.number)] = 0
+        empty = Ratings({"_shown": np.zeros(0, bool)})
+        self._frame = Standings(number, name, self.kind, self.method_name, self._method, settings, ledger.names, empty)
+        self.display = Display(self._frame, ledger.standings)
+        span = settings.ladder.inactive_after
+        self._activity = None if span is None else Activity(self.log, self.timeline, round(seconds(span) * SECOND))
+        self._profiles, self._hidden = NO_PROFILES, NO_ROWS
+        self._active: Bools | None = None
+        self._shown_to = Eligibility(NO_ROWS, None)
+        self._erasures = 0
 
-    def decide(self) -> list[Verdict]:
-        """Make the verdicts that the last `rate` has made possible."""
+    def begin(self, snapshot: Snapshot | None = None, announce: bool = False) -> Job | None:
+        """Catch up with the ledger, taking from a snapshot whatever still fits."""
+        first = not self.size
+        actions = self.corrections.update()
+        news = self.log.news(self.number)
+        change = self.timeline.update(concat([news, self.corrections.exclude(actions, news, self.timeline.rows)]))
+        self.size = len(self.ledger.names.members(self.number))
+
+        started = self._start() if first or Action.START in actions else None
+        called = self.corrections.commands(Action.SEASON) if Action.SEASON in actions else None
+        self.seasons.update(self.timeline, change.position if started is None else 0, self.folded[1], called)
+        if self._activity:
+            self._active = self._activity.update(change, self.size, started)
+        if Action.DESCRIBE in actions:
+            self._profiles = Profiles(self.corrections.commands(Action.DESCRIBE))
+        if actions & {Action.HIDE, Action.SHOW}:
+            latest = self.corrections.commands(Action.HIDE, Action.SHOW)
+            hidden = np.zeros(self.size, bool)
+            hidden[latest.parts.items.entry] = latest.action == Action.HIDE
+            self._hidden = np.flatnonzero(hidden)
+
+        fits = (
+            snapshot and snapshot.events <= len(self.timeline.rows) and snapshot.basis == self._basis(snapshot.events)
+        )
+        return self._rate(
+            change,
+            actions,
+            (snapshot.events, unpack_ratings(snapshot.ratings)) if snapshot and fits else None,
+            announce,
+        )
+
+    def finish(self, version: int, result: Ratings | None) -> None:
+        """Show the pass, with the result of its job if it had one."""
+        ratings, changed = self._outcome(result)
+        eligibility, was = self._eligibility(self._active), self._shown_to
+        erasures = len(self.ledger.names.erased(self.number))
+        if changed is not None and (len(eligibility.hidden) or len(was.hidden)):
+            changed = np.union1d(changed, np.setxor1d(eligibility.hidden, was.hidden))
+        if changed is not None and eligibility.active is not None and was.active is not None:
+            changed = np.union1d(changed, np.flatnonzero(eligibility.active[: len(was.active)] != was.active))
+        # The rank index lists ties by id, and an erased id is no longer what it was.
+        changed = changed if erasures == self._erasures else None
+        self._frame.version = version
+        self.display.show(self._framed(len(self.timeline.rows), END_OF_TIME), ratings, eligibility, changed)
+        self._shown_to, self._erasures = eligibility, erasures
+
+    def at(self, time: int) -> Standings:
+        """The board that the events up to a time give, with today's corrections."""
+        position = self.timeline.position(time + 1)
+        active = self._activity.before(position, self.size) if self._activity else None
+        return displayed(self._framed(position, time), self.ratings_at(position, time), self._eligibility(active))
+
+    def ratings_at(self, position: int, time: int) -> Ratings:
+        """Those of the first events, and of the seasons and adjustments up to a time."""
+        raise NotImplementedError
+
+    def history(self, entry: int, limit: int) -> list[Moment]:
+        """An entry's latest events, or with 0 all, oldest first."""
+        rows = self.timeline.rows[self.positions_of(entry)[-limit:]]
+        return list(map(Moment, self.told(self.log, rows)))
+
+    def positions_of(self, entry: int) -> Ints:
+        parts = self.log.rows.parts
+        mine = parts.any(parts.items.entry == entry)
+        return np.flatnonzero(mine[self.timeline.rows])
+
+    def told(self, log: Log[Any], rows: Ints) -> list[dict[str, Any]]:
+        """Events as their JSON has them, for anyone to read: without their voters, or those hidden or erased."""
+        events = log.named(rows, self.number, self.name).replace(voter_name=None)
+        parts, secret = events.parts.items, np.isin(log.rows.parts[rows].items.entry, self._eligibility(None).hidden)
+        parts.name = filled(parts.name, secret, Text.blank(int(secret.sum()))) if secret.any() else parts.name
+        return list(plain(events))
+
+    def hides(self, id: str) -> bool:
+        return self.ledger.names.entry(self.number, id) in self._hidden
+
+    def verdicts(self) -> list[Verdict]:
+        """Make those that `begin` has made possible."""
         return []
 
-    def leaderboard(self, version: int, limit: int) -> Leaderboard:
-        contenders = self.standings.contenders(limit)
-        entries = self.standings[contenders].ranked(self.names(contenders), limit)
-        events, latest = self.extent()
-        size = int(np.count_nonzero(self.standings.count))
-        return Leaderboard(self.name, self.kind, self.method_name, version, events, size, write_time(latest), entries)
-
-    def names(self, entries: Ints) -> Text:
-        return self._ledger.names.of(self.number, entries)
-
-    def extent(self) -> tuple[int, int]:
-        """How many events are in force, and the time of the latest."""
-        rows = self._timeline.rows
-        return len(rows), int(self._log.rows.time[rows[-1]]) if len(rows) else NO_TIME
+    def announcements(self) -> list[Changes]:
+        """What a pass that was told to announce did to the players of each new or voided event."""
+        return []
 
     def snapshot(self) -> Snapshot:
-        events = len(self._timeline.rows)
-        return Snapshot(events, self._basis(events), self._tables())
+        events, ratings = self._saved()
+        return Snapshot(events, self._basis(events), pack_ratings(ratings))
 
-    def _rate(self, entries: int, change: Change, actions: set[int], snapshot: Snapshot | None) -> Standings:
+    def _start(self) -> Ints:
+        """Read the `start` commands, and return the time of each entry's last event before the timeline."""
+        return np.empty(0, np.int64)
+
+    def _rate(self, change: Change, actions: set[int], saved: tuple[int, Ratings] | None, announce: bool) -> Job | None:
         raise NotImplementedError
 
-    def _tables(self) -> list[bytes]:
+    def _outcome(self, result: Ratings | None) -> tuple[Ratings, Ints | None]:
+        """The ratings, and the entries whose rows may have changed; None for all."""
         raise NotImplementedError
+
+    def _saved(self) -> tuple[int, Ratings]:
+        raise NotImplementedError
+
+    def _framed(self, position: int, time: int) -> Standings:
+        season = self.seasons.at(time)
+        return replace(
+            self._frame,
+            profiles=self._profiles,
+            events=self.folded[0] + position,
+            latest=self.timeline.time_at(position - 1) if position else self.folded[1],
+            season=season and season.name,
+        )
+
+    def _eligibility(self, active: Bools | None) -> Eligibility:
+        erased = self.ledger.names.erased(self.number)
+        return Eligibility(np.union1d(self._hidden, erased) if erased else self._hidden, active)
 
     def _basis(self, events: int) -> int:
         basis = zlib.crc32(msgspec.json.encode([__version__, self.settings.keys], order="sorted"))
         for log, rows in (
-            (self._ledger.commands.rows, self._corrections.given(Action.START)),
-            (self._log.rows, self._timeline.rows[:events]),
+            (self.ledger.commands.rows, self.corrections.given(Action.START, Action.ADJUST, Action.SEASON)),
+            (self.log.rows, self.timeline.rows[:events]),
         ):
             # On one board an id and a revision stand for one content, for good.
             identities = Events(len(log), id=log.id, revision=log.revision)

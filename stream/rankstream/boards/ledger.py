@@ -2,10 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
+from rankstream.boards.frozen import Freezer
 from rankstream.boards.log import Log
 from rankstream.boards.names import Names
+from rankstream.boards.standings import Standings
 from rankstream.boards.verdicts import Verdicts
-from rankstream.events.tables import TABLES, Commands, Events
+from rankstream.compiled import Ints
+from rankstream.events.tables import TABLES, Action, Commands, Events, subject
 
 
 class Ledger:
@@ -15,10 +20,19 @@ class Ledger:
         self.names = Names(secret, self.seed)
         self.logs: dict[str, Log[Any]] = {kind: Log(table, self.names, self.seed) for kind, table in TABLES.items()}
         self.verdicts = Verdicts(self.seed)
+        self.freezer = Freezer()
+        self.standings: dict[str, Standings] = {}  # by board, as its last pass left them
 
     @property
     def commands(self) -> Log[Commands]:
         return self.logs[Commands.kind]
+
+    def erased_profiles(self, commands: Commands) -> Ints:
+        """The rows that describe an erased entry, among commands in the log's form."""
+        describes = np.flatnonzero(commands.action == Action.DESCRIBE)
+        boards = np.unique(commands.board[describes]).tolist()
+        erased = [subject(board, entry) for board in boards for entry in self.names.erased(board)]
+        return describes[np.isin(commands.subjects()[describes], erased)] if erased else describes[:0]
 
     def rewrite(self, rows: Events) -> None:
         """Start a log again with these rows. No board that read the old one may be used afterwards."""

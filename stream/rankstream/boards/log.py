@@ -9,10 +9,10 @@ from rankstream.boards.names import Names
 from rankstream.columns.growing import Growing
 from rankstream.columns.index import Claims, Index, Keys
 from rankstream.columns.ordering import Order
-from rankstream.columns.table import Nested, same
-from rankstream.columns.text import Text
+from rankstream.columns.table import Nested, filled, same
+from rankstream.columns.text import Ragged, Text
 from rankstream.compiled import Array, Bools, Ints
-from rankstream.events.tables import Events
+from rankstream.events.tables import Events, Parts
 
 E = TypeVar("E", bound=Events)
 
@@ -67,6 +67,12 @@ class Log(Generic[E]):
         """The row of each id's highest revision, or -1."""
         return self._index.find(_keys(self.rows), Keys(boards, ids))
 
+    def seats(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The entries that these events name, one after another, and how many each event has."""
+        parts = self.rows.parts
+        seats = Ragged(parts.starts, parts.items.entry)[rows]
+        return seats.items, seats.lengths
+
     def news(self, board: int) -> Ints:
         """The board's rows that have come or been replaced since it last asked."""
         return self._inboxes.collect(board, self.rows.board)
@@ -89,8 +95,26 @@ class Log(Generic[E]):
         parts = batch.parts.items
         look_up = self._names.number if create else self._names.find
         entry = look_up(np.repeat(batch.board, batch.parts.lengths), parts.name)
-        numbered = Nested(batch.parts.starts, parts.replace(name=None, entry=entry))
-        return batch.replace(source=None, board_name=None, parts=numbered)
+        numbered: Nested[Parts] = Nested(batch.parts.starts, parts.replace(name=None, entry=entry))
+        voter = None
+        if len(batch.voter_name.items):
+            voted, voter = batch.voter_name.lengths > 0, np.zeros(len(batch), np.int32)
+            found = look_up(batch.board[voted], batch.voter_name[voted])
+            voter[voted] = np.where(found < 0, -1, found + 1)
+        return batch.replace(source=None, board_name=None, voter_name=None, parts=numbered, voter=voter)
+
+    def named(self, rows: Ints, board: int, name: str) -> E:
+        """Some of a board's rows as a batch again. An erased entry gets a pseudonym."""
+        events = self.rows[rows]
+        parts, voted = events.parts.items, events.voter > 0
+        parts = parts.replace(entry=None, name=self._names.spelled(board, parts.entry))
+        return events.replace(
+            board=None,
+            voter=None,
+            board_name=Text.of([name])[np.zeros(len(events), np.int32)],
+            voter_name=filled(Text.blank(len(events)), voted, self._names.spelled(board, events.voter[voted] - 1)),
+            parts=Nested(events.parts.starts, parts),
+        )
 
 
 def _keys(events: Events) -> Keys:

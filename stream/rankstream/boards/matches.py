@@ -1,92 +1,67 @@
-"""A board of matches."""
-
-from bisect import bisect_left
+"""Boards of matches."""
 
 import numpy as np
 
-from rankstream.boards.board import Board, Snapshot
-from rankstream.boards.ledger import Ledger
-from rankstream.boards.replay import Checkpoint, Replay
-from rankstream.boards.standings import Standings
-from rankstream.boards.timeline import Change
-from rankstream.columns.arrays import padded
-from rankstream.columns.packing import pack, unpack
-from rankstream.compiled import Array, Bools, Floats, Ints, kernel
-from rankstream.events.tables import Action, Commands, Matches
-from rankstream.events.times import NO_TIME
+from rankstream.boards.fitted import FittedBoard, scattered
+from rankstream.boards.sequential import SequentialBoard
+from rankstream.boards.standings import Ratings
+from rankstream.boards.values import by_key
+from rankstream.columns.arrays import renumbered
+from rankstream.compiled import Array, Floats, Ints, kernel
+from rankstream.events.tables import Matches
 from rankstream.methods import matches as methods
-from rankstream.settings import BoardSettings
+
+_TALLIES = ("count", "wins", "draws", "losses")
 
 
-class MatchBoard(Board[Matches]):
+class MatchBoard(SequentialBoard[Matches]):
     kind = Matches.kind
-    bannable = slice(0, None, 1)
-    _method: methods.MatchMethod
+    tallies = _TALLIES
 
-    def __init__(self, number: int, name: str, settings: BoardSettings, ledger: Ledger) -> None:
-        super().__init__(number, name, settings, ledger)
-        self._tally = np.zeros((0, 4), np.int32)  # count, wins, draws and losses
-        self._start_tally = self._tally
-        self._folded = 0, NO_TIME
-        self._replay = Replay(self._method, Checkpoint(0, np.empty(0)))
+    def events(self) -> methods.Matches:
+        return as_matches(self.log.rows, self.log.rows.parts.items.entry, self.size)
 
-    def extent(self) -> tuple[int, int]:
-        events, latest = super().extent()
-        return self._folded[0] + events, latest if events or not self._folded[0] else self._folded[1]
-
-    def before(self, time: int) -> tuple[Standings, int, int]:
-        """The standings that the events before a time alone would give, with their number and latest time."""
-        order, times, entries = self._timeline.rows, self._log.rows.time, len(self._tally)
-        order = order[: bisect_left(order, time, key=times.__getitem__)]
-        tally = padded(self._start_tally, entries)
-        _count(tally, order, 1, *self._matches)
-        self._replay.rewind(len(order))
-        standings = _standings(self._replay.run(self._matches, order, entries).copy(), tally)
-        return standings, self._folded[0] + len(order), int(times[order[-1]]) if len(order) else self._folded[1]
-
-    @property
-    def _matches(self) -> methods.Matches:
-        log = self._log.rows
-        seats = log.parts.items
-        return methods.Matches(log.parts.starts, seats.entry, seats.side, seats.place, log.result, log.home)
-
-    def _rate(self, entries: int, change: Change, actions: set[int], snapshot: Snapshot | None) -> Standings:
-        matches = self._matches
-        if entries > len(self._tally):
-            self._tally = padded(self._tally, entries)
-        _count(self._tally, change.added, 1, *matches)
-        _count(self._tally, change.removed, -1, *matches)
-        if Action.START in actions:
-            self._start(self._ledger.commands.rows[self._corrections.given(Action.START)], entries)
-        self._replay.rewind(change.position)
-        if snapshot:
-            self._replay.resume(Checkpoint(snapshot.events, unpack(Standings, snapshot.tables[0]).rating))
-        return _standings(self._replay.run(matches, self._timeline.rows, entries), self._tally)
-
-    def _start(self, starts: Commands, entries: int) -> None:
-        """Begin again from starting ratings. Of several for one entry, the last counts."""
-        named = starts.parts.lengths > 0
-        own, whole = starts[named], starts[~named]
-        ratings, tally = np.full(entries, float(self._method.initial)), np.zeros((entries, 4), np.int32)
-        ratings[own.parts.items.entry] = own.rating
-        tally[own.parts.items.entry] = np.stack([own.wins + own.draws + own.losses, own.wins, own.draws, own.losses], 1)
-        self._tally += tally - padded(self._start_tally, entries)
-        self._start_tally = tally
-        self._folded = (int(whole.events[-1]), int(whole.time[-1])) if len(whole) else (0, NO_TIME)
-        self._replay = Replay(self._method, Checkpoint(0, ratings))
-
-    def _tables(self) -> list[bytes]:
-        return [pack(Standings(len(self.standings), rating=self.standings.rating))]
+    def _count(self, tally: Ints, rows: Ints, sign: int) -> None:
+        if len(rows):
+            _count(tally, rows, sign, self.events())
 
 
-def _standings(ratings: Floats, tally: Ints) -> Standings:
-    count, wins, draws, losses = tally.T
-    return Standings(len(ratings), rating=ratings, count=count.copy(), wins=wins, draws=draws, losses=losses)
+class FittedMatchBoard(FittedBoard[Matches]):
+    kind = Matches.kind
+    _method: methods.FittedMatches
+
+    def _fit(self, events: Matches) -> Ratings:
+        matches, entries = compact(events)
+        tally = np.zeros((len(entries), len(_TALLIES)), np.int32)
+        _count(tally, np.arange(len(events), dtype=np.int32), 1, matches)
+        return scattered(self._method.fit(matches), entries, tally[:, 0], dict(zip(_TALLIES, tally.T, strict=True)))
+
+
+def compact(events: Matches) -> tuple[methods.Matches, Ints]:
+    """Matches as a fitted method takes them, and the entry of each of its players."""
+    player, entries = renumbered(events.parts.items.entry)
+    return as_matches(events, player, len(entries), features=True), entries
+
+
+def as_matches(events: Matches, player: Ints, entries: int, features: bool = False) -> methods.Matches:
+    seats, leads = events.parts.items, {}
+    if features:
+        for key, rows, numbers in by_key(events.values):
+            leads[key] = np.bincount(rows, numbers, len(events))
+    return methods.Matches(
+        *(entries, events.parts.starts, player, seats.side, seats.place, seats.missed, seats.protected),
+        *(events.result, events.time, events.home, events.scored, events.score_a, events.score_b, events.weight),
+        *(events.context, leads),
+    )
+
+
+def _count(tally: Ints, rows: Ints, sign: int, matches: methods.Matches) -> None:
+    _count_outcomes(tally, rows, sign, matches.starts, matches.player, matches.side, matches.place, matches.result)
 
 
 @kernel
-def _count(
-    tally: Ints, rows: Ints, sign: int, starts: Ints, player: Ints, side: Array, place: Floats, result: Floats, _: Bools
+def _count_outcomes(
+    tally: Ints, rows: Ints, sign: int, starts: Ints, player: Ints, side: Array, place: Floats, result: Floats
 ) -> None:
     """In a race, first place alone is a win, a shared first place is a draw, and any other is a loss."""
     for match in rows:

@@ -1,6 +1,8 @@
 """The names of entries and reviewers. Logs hold only their numbers, so erasing someone changes one row here."""
 
+import threading
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from rankstream.boards.inboxes import Inboxes
 from rankstream.columns.arrays import NO_ROWS, count_off, padded
 from rankstream.columns.growing import Growing
 from rankstream.columns.index import Index, Keys
-from rankstream.columns.table import Table, concat, numbers, text
+from rankstream.columns.table import Table, concat, filled, numbers, text
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Ints
 
@@ -27,6 +29,7 @@ class Names:
     """
 
     def __init__(self, secret: bytes, seed: int) -> None:
+        self.lock = threading.RLock()  # held while names or standings change, and by a query while it reads them
         self._secret, self._seed = secret, seed
         self._table, self._index = Growing(NameRows(0)), Index(seed)
         self._entries = Growing(NO_ROWS)
@@ -48,7 +51,8 @@ class Names:
         """The number of each name on its board, giving new names the next ones."""
         rows = self._rows_of(boards, names)
         if len(new := np.flatnonzero(rows < 0)):
-            rows[new] = self.load(NameRows(len(new), board=boards[new], name=names[new]))
+            with self.lock:
+                rows[new] = self.load(NameRows(len(new), board=boards[new], name=names[new]))
         return self._entries.rows[rows]
 
     def load(self, more: NameRows) -> Ints:
@@ -65,13 +69,30 @@ class Names:
 
     def members(self, board: int) -> Ints:
         """The row of each of a board's entries."""
-        members = self._members.get(board) or self._members.setdefault(board, Growing(NO_ROWS))
-        if len(new := self._inboxes.collect(board, self.rows.board)):
-            members.extend(new)
-        return members.rows
+        with self.lock:
+            members = self._members.get(board) or self._members.setdefault(board, Growing(NO_ROWS))
+            if len(new := self._inboxes.collect(board, self.rows.board)):
+                members.extend(new)
+            return members.rows
+
+    def entry(self, board: int, name: str) -> int:
+        """The number of one name that is not erased, or -1."""
+        row = self._index.find_one(self._keys, board, name.encode(errors="surrogatepass"))
+        return row if row < 0 else int(self._entries.rows[row])
 
     def of(self, board: int, entries: Ints) -> Text:
         return self.rows.name[self.members(board)[entries]]
+
+    def spelled(self, board: int, entries: Ints) -> Text:
+        """The names, with a pseudonym for each erased one."""
+        names = self.of(board, entries)
+        if not (erased := is_mask(names)).any():
+            return names
+        return filled(names, erased, Text.of(f"erased-{mask[1:].hex()}" for mask in names[erased].raw()))
+
+    def or_none(self, board: int, entries: Ints) -> list[Any]:
+        """The names, with None for each erased one."""
+        return [None if name[0] == _ERASED else name.decode() for name in self.of(board, entries).raw()]
 
     def erased(self, board: int) -> list[int]:
         return self._erased.get(board, [])
@@ -85,10 +106,11 @@ class Names:
             choice = np.arange(len(old))
             choice[rows] = len(old) + np.arange(len(rows))
             masked = old.replace(name=concat([old.name, self._masks(old.board[rows], old.name[rows])])[choice])
-            self._table, self._index = Growing(NameRows(0)), Index(self._seed)
-            self._index.claim(self._keys, Keys(masked.board, masked.name))
-            self._table.extend(masked)
-            self._note_erased(rows)
+            table, index = Growing(masked), Index(self._seed)
+            index.claim(Keys(NO_ROWS, Text.blank(0)), Keys(masked.board, masked.name))
+            with self.lock:
+                self._table, self._index = table, index
+                self._note_erased(rows)
         return rows
 
     @property

@@ -1,108 +1,105 @@
 """A board of reviews and pairs."""
 
+from hashlib import blake2b
+
+import msgspec
 import numpy as np
 
-from rankstream.boards.board import Board, Snapshot
+from rankstream.boards.board import Job
+from rankstream.boards.fitted import FittedBoard, by_entry, scattered
 from rankstream.boards.ledger import Ledger
 from rankstream.boards.log import LISTED
 from rankstream.boards.names import is_mask
 from rankstream.boards.pairs import draw
-from rankstream.boards.standings import Standings
+from rankstream.boards.standings import Ratings
 from rankstream.boards.timeline import Change
 from rankstream.boards.verdicts import Answers
 from rankstream.boards.voices import Voices
-from rankstream.columns.arrays import NO_ROWS, padded
-from rankstream.columns.packing import pack, unpack
-from rankstream.columns.table import Table, numbers
+from rankstream.columns.arrays import NO_ROWS, renumbered
+from rankstream.columns.text import Text
 from rankstream.compiled import Floats, Ints
 from rankstream.events.tables import Reviews
-from rankstream.methods.reviewers import describe
-from rankstream.methods.reviews import ReviewMethod
-from rankstream.outputs import Reviewer, Verdict
+from rankstream.events.times import END_OF_TIME
+from rankstream.methods import reviews as methods
+from rankstream.methods.families import Fit
+from rankstream.methods.reviewers import describe, means
+from rankstream.outputs import Verdict
 from rankstream.settings import BoardSettings
 
 
-class Panel(Table):
-    """A row for each reviewer."""
+class ReviewBoard(FittedBoard[Reviews]):
+    """Each reviewer's state is in the hidden columns "_reviews", "_mean", "_spread" and "_offset"."""
 
-    entry: Ints = numbers(np.int32)
-    count: Ints = numbers(np.int32)
-    mean: Floats = numbers(np.float64)
-    spread: Floats = numbers(np.float64)
-    offset: Floats = numbers(np.float64)
-
-
-class ReviewBoard(Board[Reviews]):
     kind = Reviews.kind
-    bannable = slice(1, None, 2)  # the reviewers: an item may well have the same id as one of them
-    _method: ReviewMethod
+    bannable = 1, 2  # the reviewers: an item may well have the same id as one of them
+    _method: methods.ReviewMethod
 
     def __init__(self, number: int, name: str, settings: BoardSettings, ledger: Ledger) -> None:
         super().__init__(number, name, settings, ledger)
-        self._panel = Panel(0)
+        self._key = ledger.secret if settings.reviewing.seed is None else str(settings.reviewing.seed).encode()
         self._waiting = NO_ROWS  # pairs in force that have no verdict yet
 
-    def reviewers(self) -> list[Reviewer]:
-        panel = self._panel[~is_mask(self.names(self._panel.entry))]
-        columns = (getattr(panel, field).tolist() for field in Reviewer.__struct_fields__[1:])
-        return sorted(map(Reviewer, self.names(panel.entry).strings(), *columns), key=lambda reviewer: reviewer.id)
+    def seed(self, *about: str) -> int:
+        """For a draw that must come out the same whenever it is asked for."""
+        return int.from_bytes(
+            blake2b(msgspec.msgpack.encode([self.name, *about]), digest_size=7, key=self._key).digest()
+        )
 
-    def decide(self) -> list[Verdict]:
+    def voices(self, rows: Ints | None = None) -> Voices:
+        """Those of some rows, or of the present season."""
+        rows = self.window(len(self.timeline.rows), END_OF_TIME) if rows is None else rows
+        return Voices(self.log.rows.replace(id=None)[rows], self.settings.reviewing.repeats, self.ledger.seed)
+
+    def verdicts(self) -> list[Verdict]:
         if not len(self._waiting):
             return []
-        pairs = self._log.rows[self._waiting]
+        pairs = self.log.rows[self._waiting]
         parts = pairs.parts.items.entry.reshape(-1, 4)
         scores = np.stack([pairs.score_a, pairs.score_b], 1)
         if (unscored := np.stack([pairs.unscored_a, pairs.unscored_b], 1)).any():
-            scores[unscored] = self._voices().scores(parts.reshape(-1, 2, 2)[unscored])
+            scores[unscored] = self.voices(self.timeline.rows).scores(parts.reshape(-1, 2, 2)[unscored])
         ready = ~np.isnan(scores).any(axis=1)
         ids, parts, scores = pairs.id[ready], parts[ready], scores[ready]
-        self._ledger.verdicts.load_answers(Answers(len(ids), pair=self._waiting[ready]))
+        self.ledger.verdicts.load_answers(Answers(len(ids), pair=self._waiting[ready]))
         self._waiting = self._waiting[~ready]
 
-        seed = self.settings.reviewing.seed
-        key = self._ledger.secret if seed is None else str(seed).encode()
-        decisions = self._ledger.verdicts.decide(
-            self.number,
-            parts,
-            lambda new: draw(
-                self.settings.cardinal, key, self.name, parts[new], self.names(parts[new].ravel()), scores[new]
-            ),
-        )
-        winners, losers = self.names(decisions.winner), self.names(parts[:, 0] + parts[:, 2] - decisions.winner)
-        shown = ~is_mask(winners) & ~is_mask(losers)
+        def drawn(new: Ints) -> tuple[Ints, Floats]:
+            names = self._names(parts[new].ravel())
+            return draw(self.settings.cardinal, self._key, self.name, parts[new], names, scores[new])
+
+        decisions = self.ledger.verdicts.decide(self.number, parts, drawn)
+        winners, losers = self._names(decisions.winner), self._names(parts[:, 0] + parts[:, 2] - decisions.winner)
+        shown = np.flatnonzero(~is_mask(winners) & ~is_mask(losers))
         rules = ["same-reviewer" if same else "cardinal" for same in (parts[:, 1] == parts[:, 3])[shown].tolist()]
         texts = (column[shown].strings() for column in (ids, winners, losers))
         return list(map(Verdict, [self.name] * len(rules), *texts, decisions.probability[shown].tolist(), rules))
 
-    def _rate(self, entries: int, change: Change, actions: set[int], snapshot: Snapshot | None) -> Standings:
-        self._await_verdicts(change.added)
-        if snapshot and snapshot.events == len(self._timeline.rows):
-            known, self._panel = unpack(Standings, snapshot.tables[0]), unpack(Panel, snapshot.tables[1])
-        elif len(change.added) or len(change.removed):
-            known, self._panel = self._fit(entries)
-        else:
-            known = self.standings
-        return Standings(entries, rating=padded(known.rating, entries), count=padded(known.count, entries))
-
-    def _fit(self, entries: int) -> tuple[Standings, Panel]:
-        if not len(voices := self._voices()):
-            return Standings(0), Panel(0)
-        reviews, items, reviewers = voices.dense()
-        fit, habits = self._method.fit(reviews), describe(reviews)
-        standings = Standings(entries, rating=np.zeros(entries), count=np.zeros(entries, np.int32))
-        standings.rating[items], standings.count[items] = fit.rating, np.bincount(reviews.item)
-        return standings, Panel(len(reviewers), entry=reviewers, offset=fit.offset, **habits._asdict())
-
-    def _voices(self) -> Voices:
-        return Voices(self._log.rows, self._timeline.rows, self.settings.reviewing.repeats, self._ledger.seed)
-
-    def _await_verdicts(self, added: Ints) -> None:
-        starts = self._log.rows.parts.starts
+    def _rate(self, change: Change, actions: set[int], saved: tuple[int, Ratings] | None, announce: bool) -> Job | None:
+        starts, added = self.log.rows.parts.starts, change.added
         pairs = added[starts[added + 1] - starts[added] == 4]
         if len(pairs) or len(self._waiting):
-            waiting = self._waiting[self._log.marks[self._waiting] & LISTED != 0]
-            self._waiting = self._log.order.merge(waiting, pairs[~self._ledger.verdicts.answered(pairs)])
+            waiting = self._waiting[self.log.marks[self._waiting] & LISTED != 0]
+            self._waiting = self.log.order.merge(waiting, pairs[~self.ledger.verdicts.answered(pairs)])
+        return super()._rate(change, actions, saved, announce)
 
-    def _tables(self) -> list[bytes]:
-        return [pack(self.standings), pack(self._panel)]
+    def _fit(self, events: Reviews) -> Ratings:
+        voices = Voices(events, self.settings.reviewing.repeats, self.ledger.seed)
+        if not len(voices.score):
+            return scattered(Fit(np.empty(0)), NO_ROWS, NO_ROWS)
+        (item, items), (reviewer, reviewers) = renumbered(voices.named[:, 0]), renumbered(voices.named[:, 1])
+        reviews = methods.Reviews(item, reviewer, voices.score, len(items), len(reviewers), voices.weight, self.seed())
+        fit, habits, count = self._method.fit(reviews), describe(reviews), np.bincount(item)
+
+        adjusted = voices.score - fit.offset[reviewer]
+        deviations = adjusted - (np.bincount(item, adjusted) / count)[item]
+        plain = {
+            "raw_mean": means(item, voices.score),
+            "disagreement": np.sqrt(np.bincount(item, deviations**2) / count),
+        }
+        ratings = scattered(Fit(fit.rating, fit.fields, fit.facts), items, count, plain)
+        panel = {"_reviews": habits.count, "_mean": habits.mean, "_spread": habits.spread, "_offset": fit.offset}
+        ratings.columns |= {name: by_entry(column, reviewers) for name, column in panel.items()}
+        return ratings
+
+    def _names(self, entries: Ints) -> Text:
+        return self.ledger.names.of(self.number, entries)

@@ -1,62 +1,150 @@
-"""A board's ratings, and their ranking."""
+"""A board as a pass left it. It is all that quick queries read, so they can run while the engine works."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 
-from rankstream.columns.arrays import blank
-from rankstream.columns.ordering import Order
-from rankstream.columns.table import Table, numbers
-from rankstream.columns.text import Text
-from rankstream.compiled import Floats, Ints, kernel
-from rankstream.outputs import Entry
+from rankstream.boards.names import Names, is_mask
+from rankstream.boards.profiles import NO_PROFILES, Profiles
+from rankstream.boards.ranking import UNRANKED, Ids, Ranking, Run, keys_of
+from rankstream.boards.tiers import tiers_of
+from rankstream.compiled import Array, Bools, Floats, Ints
+from rankstream.events.times import NO_TIME, write_time
+from rankstream.methods.families import Method, Sequential
+from rankstream.outputs import Entry, Leaderboard, widened
+from rankstream.settings import BoardSettings
+
+Columns = dict[str, Array]
 
 
-class Standings(Table):
-    """A row for each name on a board. Those with a count of 0 are not ranked."""
+@dataclass
+class Ratings:
+    """What a method makes of a board's events.
 
-    rating: Floats = numbers(np.float64)
-    count: Ints = numbers(np.int32)
-    wins: Ints = numbers(np.int32)
-    draws: Ints = numbers(np.int32)
-    losses: Ints = numbers(np.int32)
+    `columns` are by entry: "rating", "count" and the method's own. A sequential method has its rows of state in
+    "_state" in place of "rating", and "_started" marks those that are on the board even with a count of 0.
+    """
 
-    def contenders(self, limit: int) -> Ints:
-        """The entries that are among the best `limit`, or tie with the last of those. 0 is no limit."""
-        if not 0 < limit < len(self):
-            return np.flatnonzero(self.count)
-        return _contenders(self.rating, self.count, limit)
-
-    def ranked(self, names: Text, limit: int) -> list[Entry]:
-        """These rows best first, with equal ratings listed by name."""
-        # Floats order as their bits do, once those of negative numbers are turned round.
-        bits = (0.0 - self.rating).view(np.int64)
-        descending = np.where(bits < 0, bits ^ np.iinfo(np.int64).max, bits)
-        rows = np.arange(len(self), dtype=np.int32)
-        rows = Order(descending, blank(len(self), np.int64), names.starts, names.items).sort(rows)[: limit or None]
-        ranks = np.searchsorted(descending[rows], descending[rows]) + 1
-        return self[rows].entries(names[rows], ranks.tolist())
-
-    def entries(self, names: Text, ranks: list[int] | list[None]) -> list[Entry]:
-        columns = [vars(self)[field].tolist() for field in Entry.__struct_fields__ if field in vars(self)]
-        return list(map(Entry, ranks, names.strings(), *columns))
+    columns: Columns
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    named: Mapping[str, Ints] = field(default_factory=dict)
+    shared: Floats = field(default_factory=lambda: np.empty(0))
 
 
-@kernel
-def _contenders(rating: Floats, count: Ints, limit: int) -> Ints:
-    best = np.full(limit, -np.inf)  # a heap, with the least of the best on top
-    found, size = np.empty(len(rating), np.int64), 0
-    for entry, value in enumerate(rating):
-        if value >= best[0] and count[entry]:
-            found[size] = entry
-            size += 1
-            at = 0
-            while 2 * at + 1 < limit:
-                child = 2 * at + 1 + (2 * at + 2 < limit and best[2 * at + 2] < best[2 * at + 1])
-                if best[child] >= value:
-                    break
-                best[at], at = best[child], child
-            best[at] = value
-    kept = 0
-    for entry in found[:size]:
-        found[kept] = entry
-        kept += rating[entry] >= best[0]
-    return found[:kept]
+def rating_of(columns: Columns) -> Floats:
+    return columns["_state"][:, 0] if "_state" in columns else columns["rating"]
+
+
+def present(columns: Columns) -> Bools:
+    return (columns["count"] > 0) | columns.get("_started", False)
+
+
+@dataclass
+class Standings:
+    """Hold `names.lock` while reading: the next pass changes the columns in place. They include "_key" and "_shown"."""
+
+    number: int
+    name: str
+    kind: str
+    method_name: str
+    method: Method
+    settings: BoardSettings
+    names: Names
+    ratings: Ratings
+    ranking: Ranking = field(default_factory=Ranking)
+    profiles: Profiles = NO_PROFILES
+    version: int = 0
+    events: int = 0
+    latest: int = NO_TIME
+    season: str | None = None
+
+    @property
+    def columns(self) -> Columns:
+        return self.ratings.columns
+
+    @property
+    def ids(self) -> Ids:
+        return Ids(self.names.members(self.number), self.names.rows.name)
+
+    def find(self, id: str) -> int:
+        """The number of an entry that can be shown, or -1."""
+        entry, shown = self.names.entry(self.number, id), self.columns["_shown"]
+        return entry if 0 <= entry < len(shown) and shown[entry] else -1
+
+    def rank(self, entry: int) -> int | None:
+        key = self.columns["_key"][entry]
+        return None if key == UNRANKED else int(self.ranking.better(key)) + 1
+
+    def within(self, entries: Ints) -> "Standings":
+        """The same ratings, ranked among these entries alone."""
+        entries = entries[entries < len(self.columns["_key"])]
+        return replace(self, ranking=Ranking(Run.sorted(self.columns["_key"][entries], entries, self.ids)))
+
+    def leaderboard(self, entries: list[Entry]) -> Leaderboard:
+        facts = {**self.ratings.facts, **{fact: self._named(each) for fact, each in self.ratings.named.items()}}
+        head = self.name, self.kind, self.method_name, self.version, self.events, self.ranking.size
+        return widened(Leaderboard, tuple(facts))(*head, write_time(self.latest), entries, self.season, **facts)
+
+    def entries(
+        self, entries: Ints, among: Ranking | None = None, ranked: bool = True, percentile: bool = False
+    ) -> list[Entry]:
+        """Ranks are those on the whole board, or `among` some of it; tiers always go by the whole."""
+        ids = self.names.of(self.number, entries)
+        if (erased := is_mask(ids)).any():
+            entries, ids = entries[~erased], ids[~erased]
+        keys, fields = self.columns["_key"][entries], self.fields(entries)
+        among, unranked = among or self.ranking, np.flatnonzero(keys == UNRANKED).tolist()
+        listed: dict[str, list[Any]] = {"id": ids.strings(), **_nested(fields)}
+        if ranked:
+            listed["rank"] = (among.better(keys) + 1).tolist()
+        if percentile:
+            listed["percentile"] = (100 * (1 - among.better(keys) / max(among.size, 1))).tolist()
+        if self.settings.ladder.tiers:
+            listed["tier"] = tiers_of(self.settings.ladder.tiers, fields["rating"], self.ranking.better(keys) + 1)
+        if unranked:
+            listed["provisional"] = [None] * len(entries)
+            for name, value in (("rank", None), ("percentile", None), ("tier", None), ("provisional", True)):
+                for at in unranked if name in listed else []:
+                    listed[name][at] = value
+        if self.profiles:
+            listed["name"] = [name or None for name in self.profiles.names(entries).strings()]
+            listed["tags"] = self.profiles.tags(entries)
+        entry = widened(Entry, tuple(listed))
+        defaults = zip(entry.__struct_fields__, entry.__struct_defaults__, strict=True)
+        return list(map(entry, *(listed[name] if name in listed else repeat(default) for name, default in defaults)))
+
+    def tiers(self, ratings: Floats) -> list[str | None]:
+        """The tier that each rating would have on the board as it stands."""
+        ranks = self.ranking.better(keys_of(ratings, self.method.ascending)) + 1
+        return tiers_of(self.settings.ladder.tiers, ratings, ranks)
+
+    def fields(self, entries: Ints) -> Columns:
+        """What is shown of these entries, as columns."""
+        fields = {name: column[entries] for name, column in self.columns.items() if not name.startswith("_")}
+        if isinstance(self.method, Sequential):
+            rows = self.columns["_state"][entries]
+            fields |= {"rating": rows[:, 0], **self.method.fields(rows)}
+        return {name: column for name, column in fields.items() if not name.startswith("_")}
+
+    def _named(self, entries: Ints) -> Any:
+        """Ids in the shape of an array of entries, with None for those that may not be shown."""
+        flat = np.ravel(entries)
+        named = np.array(self.names.or_none(self.number, flat), object)
+        named[~self.columns["_shown"][flat]] = None
+        return named.reshape(np.shape(entries)).tolist()
+
+
+def _nested(fields: Columns) -> dict[str, list[Any]]:
+    """Columns as lists, with "shares.a" and "shares.b" as one list of objects."""
+    listed: dict[str, list[Any]] = {}
+    for name, column in fields.items():
+        group, dot, key = name.partition(".")
+        if dot:
+            for each, value in zip(listed.setdefault(group, [{} for _ in column]), column.tolist(), strict=True):
+                each[key] = value
+        else:
+            listed[name] = column.tolist()
+    return listed

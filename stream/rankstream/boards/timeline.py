@@ -1,5 +1,6 @@
 """A board's events that are in force, in the order in which they are rated."""
 
+from bisect import bisect_left
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from rankstream.boards.log import EXCLUDED, LISTED, REPLACED, Log
 from rankstream.columns.arrays import NO_ROWS
 from rankstream.columns.growing import Growing
 from rankstream.compiled import Ints
+from rankstream.events.times import NO_TIME
 
 
 class Change(NamedTuple):
@@ -26,6 +28,17 @@ class Timeline:
     @property
     def rows(self) -> Ints:
         return self._rows.rows
+
+    @property
+    def latest(self) -> int:
+        return self.time_at(len(self.rows) - 1)
+
+    def time_at(self, position: int) -> int:
+        return int(self._log.rows.time[self.rows[position]]) if position >= 0 else NO_TIME
+
+    def position(self, time: int) -> int:
+        """How many events are before a time."""
+        return bisect_left(self.rows, time, key=self._log.rows.time.item)
 
     def update(self, touched: Ints) -> Change:
         """Bring in or take out these rows, as their marks say."""

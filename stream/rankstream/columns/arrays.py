@@ -1,6 +1,7 @@
 """Operations on plain arrays that numpy lacks, or does slowly."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -28,12 +29,30 @@ def starts_of(lengths: Array) -> Ints:
     return starts
 
 
-def padded(values: Array, size: int, fill: float = 0) -> Array:
+def padded(values: Array, size: int, fill: Any = 0) -> Array:
     """A copy of `values`, lengthened to `size` rows."""
     longer = np.empty((size, *values.shape[1:]), values.dtype)
     longer[: len(values)] = values
     longer[len(values) :] = fill
     return longer
+
+
+def renumbered(labels: Ints) -> tuple[Ints, Ints]:
+    """The labels numbered from 0 in order of first appearance, and the label that each number stands for."""
+    number = np.full(labels.max(initial=0) + 1, -1, np.int32)
+    present = np.empty(min(len(number), len(labels)), np.int32)
+    return _renumber(np.ascontiguousarray(labels), number, present)
+
+
+@kernel
+def _renumber(labels: Ints, number: Ints, present: Ints) -> tuple[Ints, Ints]:
+    numbers, count = np.empty(len(labels), np.int32), 0
+    for at, label in enumerate(labels):
+        if number[label] < 0:
+            number[label], present[count] = count, label
+            count += 1
+        numbers[at] = number[label]
+    return numbers, present[:count]
 
 
 @kernel

@@ -21,6 +21,12 @@ class Growing(Generic[C]):
     def extend(self, more: C) -> None:
         self.rows = self._buffer.extend(more)
 
+    def lengthen(self: "Growing[Array]", size: int, fill: Any = 0) -> Array:
+        """Make a plain array this long, and return it."""
+        if size > len(self.rows):
+            self.extend(np.broadcast_to(fill, (size - len(self.rows), *self.rows.shape[1:])))
+        return self.rows
+
     def replace_from(self: "Growing[Array]", position: int, tail: Array) -> None:
         """Give a plain array another tail, in place."""
         self._buffer.size = position
@@ -33,14 +39,14 @@ def _buffer(like: Any) -> Any:
 
 class _Array:
     def __init__(self, like: Array) -> None:
-        self._room = np.empty(0, like.dtype)
+        self._room = np.empty((0, *like.shape[1:]), like.dtype)
         self.size = 0
 
     def extend(self, more: Array) -> Array:
         size = self.size + len(more)
         if size > len(self._room):
             # Spare room is never touched, so it is address space and not memory.
-            room = np.empty(2 * size, self._room.dtype)
+            room = np.empty((2 * size, *self._room.shape[1:]), self._room.dtype)
             room[: self.size] = self._room[: self.size]
             self._room = room
         self._room[self.size : size] = more

@@ -1,6 +1,6 @@
 """An exact hash index over a table's keys. It holds only row numbers: the table keeps the one copy of each key."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,10 @@ class Index:
         """The row of each key in `held`, or -1."""
         return self._probe(held, keys, claim=False).row
 
+    def find_one(self, held: Keys, scope: int, text: bytes) -> int:
+        key = Text(np.array([0, len(text)]), np.frombuffer(bytearray(text), np.uint8))
+        return int(self.find(held, Keys(np.array([scope], np.int32), key))[0])
+
     def claim(self, held: Keys, keys: Keys) -> Claims:
         self._reserve(len(held.scope) + len(keys.scope))
         return self._probe(held, keys, claim=True)
@@ -72,7 +76,7 @@ def distinct(keys: Keys, seed: int) -> Claims:
 
 
 @inlined
-def _home(tag: np.uint64, size: int) -> np.int64:
+def _home(tag: np.uint64, size: int) -> Any:
     # By the high bits, so that growing the table reads and writes it in order.
     return np.int64((tag * np.uint64(size)) >> _HALF)
 
@@ -91,7 +95,7 @@ def _probe(
         start, end = starts[key], starts[key + 1]
         at, row, higher = _home(tag, size), -1, True
         while slots[at] and row < 0:
-            other = np.int64(slots[at] & _LOW) - 1
+            other: Any = np.int64(slots[at] & _LOW) - 1
             if slots[at] >> _HALF != tag:
                 pass
             elif other < count:

@@ -18,7 +18,7 @@ class Order(NamedTuple):
     def sort(self, rows: Ints) -> Ints:
         # A stable sort in numpy finds the runs that are in order already, as each partition's events are.
         rows = rows[np.argsort(self.major[rows], kind="stable")]
-        _sort_ties(tuple(self), rows)
+        _sort_ties(self[:], rows)
         return rows
 
     def merge(self, one: Ints, other: Ints) -> Ints:
@@ -27,15 +27,25 @@ class Order(NamedTuple):
         if not (len(one) and len(other)):
             return both
         merged = np.empty_like(both)
-        _merge(tuple(self), both, 0, len(one), len(both), merged)
+        _merge(self[:], both, 0, len(one), len(both), merged)
         return merged
 
     def position(self, ordered: Ints, row: int) -> int:
         """How many of the sorted rows come before this one."""
-        return _position(tuple(self), ordered, int(row))
+        return _position(self[:], ordered, int(row))
 
 
 _Columns = tuple[Ints, Ints, Ints, Bytes]
+
+
+@inlined
+def text_precedes(starts: Ints, text: Bytes, one: int, other: int) -> bool:
+    at, other_at, lead = starts[one], starts[other], 0
+    while lead == 0 and at < starts[one + 1] and other_at < starts[other + 1]:
+        lead = int(text[other_at] > text[at]) - int(text[other_at] < text[at])
+        at += 1
+        other_at += 1
+    return lead > 0 or (lead == 0 and other_at < starts[other + 1])
 
 
 @inlined
@@ -43,15 +53,7 @@ def _precedes(major: Ints, minor: Ints, starts: Ints, text: Bytes, one: int, oth
     lead = (major[one] < major[other]) - (major[one] > major[other])
     if lead == 0:
         lead = minor[other] - minor[one]
-    if lead == 0:
-        at, other_at = starts[one], starts[other]
-        while lead == 0 and at < starts[one + 1] and other_at < starts[other + 1]:
-            lead = np.int64(text[other_at]) - np.int64(text[at])
-            at += 1
-            other_at += 1
-        if lead == 0:
-            lead = (starts[other + 1] - other_at) - (starts[one + 1] - at)
-    return lead > 0
+    return lead > 0 or (lead == 0 and text_precedes(starts, text, one, other))
 
 
 @kernel
@@ -71,7 +73,7 @@ def _merge(order: _Columns, rows: Ints, start: int, middle: int, end: int, out: 
 def _sort_ties(order: _Columns, rows: Ints) -> None:
     major, minor, starts, text = order
     spare = np.empty(len(rows), np.int32)
-    start, ordered = np.int64(0), True
+    start, ordered = len(rows[:0]), True  # not a literal 0, for which `_merge` would be compiled a second time
     for end in range(1, len(rows) + 1):
         if end < len(rows) and major[rows[end]] == major[rows[start]]:
             ordered &= _precedes(major, minor, starts, text, rows[end - 1], rows[end])

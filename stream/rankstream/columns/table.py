@@ -22,6 +22,10 @@ class Table:
         self._size = size
         vars(self).update(columns)
 
+    @classmethod
+    def columns(cls) -> list[str]:
+        return [name for name in dir(cls) if isinstance(getattr(cls, name), _Absent)]
+
     def __len__(self) -> int:
         return self._size
 
@@ -126,3 +130,10 @@ def row_bytes(column: Any) -> Ints:
     if isinstance(column, Nested):
         return np.diff(starts_of(row_bytes(column.items))[column.starts]) + 8
     return np.full(len(column), column.itemsize)
+
+
+def filled(text: Text, gaps: Bools, fillers: Text) -> Text:
+    """`text` with its rows at `gaps` taken from `fillers`, one for each."""
+    if gaps.all():
+        return fillers
+    return concat([text, fillers])[np.where(gaps, len(text) + np.cumsum(gaps) - 1, np.arange(len(text)))]

@@ -8,14 +8,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rankstream.engine import Engine, Receipt
+from rankstream.engine import Engine, Queries, Receipt
 from rankstream.errors import BadInput
 from rankstream.events.decoding import decode_mixed
 from rankstream.events.defaults import lacks_ids, with_ids, with_times
 from rankstream.events.encoding import encode
 from rankstream.events.schema import Event
 from rankstream.events.tables import Events, Refusal
-from rankstream.outputs import Leaderboard, Reviewer, Verdict
+from rankstream.outputs import Verdict
 from rankstream.settings import Settings, parse
 
 Given = Mapping[str, Any] | Event | bytes | str
@@ -41,7 +41,7 @@ class Refused(BadInput):
         self.receipt = receipt
 
 
-class Rater:
+class Rater(Queries):
     """Boards in memory, rated by the same engine as a worker's. Use one from one thread at a time.
 
     >>> rater = Rater({"boards": {"chess": {"k": 32}}})
@@ -52,10 +52,11 @@ class Rater:
 
     def __init__(self, settings: Settings | Mapping[str, Any] | None = None) -> None:
         """`settings` has the shape of the settings file."""
-        self._engine = Engine(
-            settings if isinstance(settings, Settings) else parse(settings or {}), secrets.token_bytes()
+        super().__init__(
+            Engine(settings if isinstance(settings, Settings) else parse(settings or {}), secrets.token_bytes())
         )
         self._verdicts: list[Verdict] = []
+        self._unrated = False
         self._clock = 0
         self._origin = secrets.randbits(32)
 
@@ -83,23 +84,12 @@ class Rater:
 
     def apply(self, events: Events) -> Receipt:
         """Take events that are already checked columns with ids, as `rankstream.files` reads them."""
+        self._unrated = True
         return self._engine.apply(events)
-
-    def boards(self) -> list[str]:
-        return self._engine.boards()
-
-    def leaderboard(self, board: str, limit: int | None = None) -> Leaderboard:
-        """The board's best `limit` entries: as many as its setting `top` if None, and all if 0."""
-        if limit is not None and limit < 0:
-            raise BadInput(f"limit is {limit}; expected 0 or more")
-        return self._rated().leaderboard(board, limit)
-
-    def reviewers(self, board: str) -> list[Reviewer]:
-        return self._rated().reviewers(board)
 
     def verdicts(self) -> list[Verdict]:
         """The verdicts made since the last call."""
-        self._rated()
+        self._current()
         verdicts, self._verdicts = self._verdicts, []
         return verdicts
 
@@ -107,8 +97,14 @@ class Rater:
         """The board's events and commands as JSON, which `add` reads."""
         return (record for events in self._engine.export(board) for _, record in encode(events))
 
-    def _rated(self) -> Engine:
-        self._verdicts += self._engine.publish().verdicts
+    def board(self, name: str) -> Any:
+        """The board itself, for tools that work on its events."""
+        return self._current().board(name)
+
+    def _current(self) -> Engine:
+        if self._unrated:
+            self._verdicts += self._engine.publish().verdicts
+            self._unrated = False
         return self._engine
 
 

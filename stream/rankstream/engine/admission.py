@@ -4,16 +4,24 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from rankstream.boards.corrections import VOIDABLE
 from rankstream.boards.ledger import Ledger
 from rankstream.columns.index import Keys, distinct
 from rankstream.compiled import Bools, Floats
 from rankstream.engine.directory import KINDS, Directory
 from rankstream.engine.folding import FoldedIds
 from rankstream.events.form import quoted
-from rankstream.events.tables import Action, Commands, Events, Matches, Reviews
+from rankstream.events.tables import Action, Commands, Events, Reviews, Scores
 from rankstream.events.times import NO_TIME, write_time
+from rankstream.methods import METHODS
+from rankstream.settings import BoardSettings
 
 Objection = tuple[Bools, Callable[[int], str]]
+
+
+def started_kind(settings: BoardSettings, method: str) -> str:
+    """The kind of a board whose first word is a `start` command that names this method, or none."""
+    return next((kind for kind in settings.kinds if method in METHODS[kind]), settings.kinds[0])
 
 
 class Admission:
@@ -37,13 +45,14 @@ class Admission:
 
     def _objections(self, batch: Events) -> Iterator[Objection]:
         if isinstance(batch, Commands):
-            yield from self._of_kind(batch, Matches.kind, batch.action >= Action.FOLD)
-            unborn = (batch.action == Action.FOLD) & (self._directory.facts.kind[batch.board] == 0)
-            yield unborn, lambda row: f"{self._board(batch, row)} has no events to fold"
+            yield from self._of_command(batch)
             if batch.revision.any():
                 yield self._follows_erasure(batch), lambda _: "an erase is for good, and cannot be revised"
         else:
-            yield from self._of_kind(batch, batch.kind, True)
+            yield from self._of_kind(batch, batch.kind)
+        if isinstance(batch, Scores) and batch.unvalued.any():
+            needed = batch.unvalued & self._directory.sequential(batch.board, Scores.kind)
+            yield needed, lambda _: "value is missing; values is only for a board whose method is composite"
         if isinstance(batch, Reviews):
             yield self._in_range(batch, batch.score_a, ~batch.unscored_a)
             yield self._in_range(batch, batch.score_b, ~batch.unscored_b & (batch.parts.lengths == 4))
@@ -53,20 +62,43 @@ class Admission:
     def _board(self, batch: Events, row: int) -> str:
         return f"board {quoted(batch.board_name.at(row))}"
 
-    def _of_kind(self, batch: Events, kind: str, where: Bools | bool) -> Iterator[Objection]:
+    def _of_kind(self, batch: Events, kind: str) -> Iterator[Objection]:
         code, directory = KINDS.index(kind), self._directory
         held = directory.facts.kind[batch.board]
         yield (
-            where & (held != 0) & (held != code),
-            lambda row: f"{self._board(batch, row)} holds {KINDS[held[row]]}, and this is only for boards of {kind}",
+            (held != 0) & (held != code),
+            lambda row: f"{self._board(batch, row)} holds {KINDS[held[row]]}, not {kind}",
         )
         yield (
-            where & (directory.status.kinds[batch.board] & (1 << code) == 0),
+            directory.status.kinds[batch.board] & (1 << code) == 0,
             lambda row: (
                 f"{self._board(batch, row)} has the method {directory.settings[batch.board[row]].keys['method']}, "
                 f"which is not for {kind}"
             ),
         )
+
+    def _of_command(self, batch: Commands) -> Iterator[Objection]:
+        directory, action = self._directory, batch.action
+        if not np.isin(action, [Action.FOLD, Action.FREEZE, Action.START]).any():
+            return
+        unborn = directory.facts.kind[batch.board] == 0
+        for each in (Action.FOLD, Action.FREEZE):
+            yield (
+                unborn & (action == each),
+                lambda row: f"{self._board(batch, row)} has no events to {Action(action[row]).name.lower()}",
+            )
+        sequential = directory.sequential(batch.board)
+        for row in np.flatnonzero(unborn & (action == Action.START)).tolist():
+            settings = directory.settings[batch.board[row]]
+            sequential[row] = settings.is_sequential(started_kind(settings, batch.label.at(row).decode()))
+        yield (
+            ~sequential & np.isin(action, [Action.FOLD, Action.START]),
+            lambda row: f"{Action(action[row]).name.lower()} is only for a board whose method rates event by event",
+        )
+        taken = np.zeros(len(batch), bool)
+        for row in np.flatnonzero(action == Action.FREEZE).tolist():
+            taken[row] = batch.label.at(row).decode() in self._ledger.freezer.names(int(batch.board[row]))
+        yield taken, lambda row: f"{self._board(batch, row)} already has a frozen table {quoted(batch.label.at(row))}"
 
     def _follows_erasure(self, batch: Commands) -> Bools:
         """The revisions of an erase that is stored, or earlier in the batch."""
@@ -98,7 +130,7 @@ class Admission:
         corrects = batch.action <= Action.RESTORE if isinstance(batch, Commands) else batch.revision > 0
         gone, unsure = self._folded.holds(batch.board, ids), corrects & forgetful
         if (gone | unsure).any():
-            absent = self._ledger.logs[Matches.kind].find(batch.board, ids) < 0
+            absent = np.all([log.find(batch.board, ids) < 0 for log in self._ledger.logs.values()], axis=0)
             yield gone & absent, because("the event with this id was folded")
             yield unsure & absent, because("has no event with this id since; if it is yet to come, send this after it")
         if not isinstance(batch, Commands):
@@ -106,6 +138,13 @@ class Admission:
             return
 
         commands = self._ledger.commands.rows
+        timed = np.isin(batch.action, [*VOIDABLE, Action.FREEZE]) & (batch.time < horizon)
+        target = self._ledger.commands.find(batch.board, batch.event)
+        yield timed, because("this command is older")
+        yield (
+            (target >= 0) & (np.append(commands.time, 0)[target] < horizon),
+            because("the command with this id is older"),
+        )
         subjects, stored = self._ledger.commands.numbered(batch, create=False).subjects(), commands.subjects()
         started = np.isin(subjects, stored[commands.action == Action.START])
         early = (commands.action == Action.BAN) & (commands.moment < facts.horizon[commands.board])

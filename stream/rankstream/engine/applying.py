@@ -1,18 +1,20 @@
 """Taking a batch into the state: admit, store, and carry out the commands that act at once."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from rankstream.boards.profiles import scrub
 from rankstream.columns.arrays import grouped, starts_of
-from rankstream.engine.admission import Admission
+from rankstream.engine.admission import Admission, started_kind
 from rankstream.engine.directory import KINDS, Quota
 from rankstream.engine.folding import fold
 from rankstream.engine.publishing import Publisher
 from rankstream.engine.state import State
 from rankstream.events.form import quoted
-from rankstream.events.tables import Action, Commands, Events, Matches, Refusal
+from rankstream.events.tables import Action, Commands, Events, Refusal
 
 _AT_ONCE = 1 << 15  # events; their columns then stay in the processor's cache from one step to the next
 
@@ -52,8 +54,11 @@ class Applier:
         return receipt
 
     def _store(self, batch: Events, receipt: Receipt) -> None:
-        directory = self._state.directory
-        fresh, replaced, conflicts = self._state.ledger.logs[batch.kind].accept(batch)
+        directory, ledger = self._state.directory, self._state.ledger
+        if isinstance(batch, Commands) and (batch.action == Action.DESCRIBE).any():
+            batch = deepcopy(batch)
+            scrub(batch, ledger.erased_profiles(ledger.commands.numbered(batch, create=False)))
+        fresh, replaced, conflicts = ledger.logs[batch.kind].accept(batch)
         receipt.accepted += len(fresh)
         receipt.replaced += replaced
         receipt.duplicates += len(batch) - len(fresh) - len(conflicts)
@@ -62,26 +67,40 @@ class Applier:
             for row in conflicts.tolist()
         ]
         boards = batch.board[fresh]
+        directory.status.stale[boards] = directory.status.unrated[boards] = True
         if isinstance(batch, Commands):
             commands = batch[fresh]
-            directory.note(boards[commands.action == Action.START], kind=KINDS.index(Matches.kind))
+            starts = commands[(commands.action == Action.START) & (directory.facts.kind[boards] == 0)]
+            for board, method in dict(zip(starts.board.tolist(), starts.label.strings(), strict=True)).items():
+                directory.note(board, kind=KINDS.index(started_kind(directory.settings[board], method)))
             self._erase(commands[commands.action == Action.ERASE])
             self._fold(commands[commands.action == Action.FOLD])
+            self._freeze(commands[commands.action == Action.FREEZE])
         else:
             directory.note(boards, kind=KINDS.index(batch.kind))
-        directory.status.stale[boards] = True
 
     def _erase(self, commands: Commands) -> None:
         if len(commands):
             names = commands.parts.items.name
             self._state.chunks["names"].touch(self._state.ledger.names.erase(commands.board, names))
             self._publisher.withdraw(commands.board.tolist(), names.strings())
+            log = self._state.ledger.commands.rows
+            scrub(log, profiles := self._state.ledger.erased_profiles(log))
+            self._state.chunks[Commands.kind].touch(profiles)
+
+    def _freeze(self, commands: Commands) -> None:
+        for number, name, time, undated in zip(
+            commands.board.tolist(), commands.label.strings(), commands.time.tolist(), commands.undated, strict=True
+        ):
+            board = self._publisher.rate(number)
+            self._state.ledger.freezer.freeze(name, board.display.standings if undated else board.at(time))
 
     def _fold(self, commands: Commands) -> None:
         state = self._state
         commands = commands[commands.moment > state.directory.facts.horizon[commands.board]]
         if len(commands):
             state.directory.note(commands.board, horizon=commands.moment)
+            self._publisher.announce()
             boards = {number: self._publisher.rate(number) for number in commands.board.tolist()}
             for table, kept in fold(boards, state.directory, state.ledger, state.folded).items():
                 state.chunks[table].keep(kept)
@@ -96,11 +115,12 @@ def _without(batch: Events, causes: dict[int, str], receipt: Receipt) -> Events:
 
 
 def _steps(commands: Commands) -> Iterator[Commands]:
-    """The commands in runs in which a board's fold stands alone, since it rests on those before and limits the rest."""
+    """The commands in runs in which a fold or a freeze stands alone, since it rests on just those before it."""
     order, starts = grouped(commands.board, int(commands.board.max(initial=0)) + 1)
-    folds = starts_of(commands.action[order] == Action.FOLD)
+    alone = np.isin(commands.action, [Action.FOLD, Action.FREEZE])
+    folds = starts_of(alone[order])
     step = np.empty(len(commands), np.int64)
     step[order] = folds[:-1] - folds[starts[commands.board[order]]]
-    step = 2 * step + (commands.action == Action.FOLD)
+    step = 2 * step + alone
     for each in np.unique(step):
         yield commands[step == each]

@@ -15,7 +15,13 @@ from rankstream.events.form import quoted
 from rankstream.events.times import NO_TIME
 from rankstream.settings import BoardSettings, Settings, seconds
 
-KINDS = ["", "matches", "reviews"]  # stored by position; a board that has had only commands has none yet
+KINDS = [
+    "",
+    "matches",
+    "reviews",
+    "ballots",
+    "scores",
+]  # stored by position; a board that has had only commands has none yet
 
 
 class Quota:
@@ -50,8 +56,9 @@ class Status(Table):
     high: Floats = numbers(np.float64)
     pause: Floats = numbers(np.float64)
     stale: Bools = numbers(bool)  # it has changes that are not published
+    unrated: Bools = numbers(bool)  # nor even rated
+    announces: Bools = numbers(bool)
     due: Floats = numbers(np.float64)
-    version: Ints = numbers(np.int64)
 
 
 class Directory:
@@ -93,14 +100,27 @@ class Directory:
                     f"board {quoted(name)} holds {KINDS[kind]}, but its method {each.keys['method']} is for "
                     f"{each.kinds[0]}; set a method for {KINDS[kind]}"
                 )
+        for name, kind, horizon, each in zip(names, facts.kind.tolist(), facts.horizon.tolist(), settings, strict=True):
+            if horizon > NO_TIME and not each.is_sequential(KINDS[kind]):
+                raise BadState(f"board {quoted(name)} is folded, so its method must be one that rates event by event")
         ranges = np.array([each.reviewing.range or (-np.inf, np.inf) for each in settings]).reshape(-1, 2)
         kinds = np.array([sum(1 << KINDS.index(kind) for kind in each.kinds) for each in settings], np.uint8)
         pause = np.array([seconds(each.publishing.publish_every) for each in settings])
         self._index.claim(unscoped(self.facts.name), unscoped(facts.name))
         self._facts.extend(facts)
-        self._status.extend(Status(len(facts), kinds=kinds, low=ranges[:, 0], high=ranges[:, 1], pause=pause))
+        announces = np.array([each.publishing.publish_changes for each in settings], bool)
+        status = Status(len(facts), kinds=kinds, low=ranges[:, 0], high=ranges[:, 1], pause=pause, announces=announces)
+        self._status.extend(status)
         self.names += names
         self.settings += settings
+
+    def sequential(self, boards: Ints, kind: str | None = None) -> Bools:
+        """Whether each board's method, for its own kind or for this one, is sequential."""
+        answers = np.zeros(len(self.names), bool)
+        for board in np.unique(boards).tolist():
+            of, settings = kind or KINDS[self.facts.kind[board]], self.settings[board]
+            answers[board] = of in settings.kinds and settings.is_sequential(of)
+        return answers[boards]
 
     def note(self, boards: Ints | int, **facts: Any) -> None:
         for name, value in facts.items():
@@ -111,4 +131,4 @@ class Directory:
 
 def _writable(table: type[Any]) -> Any:
     """An empty table that has all its columns, so that each gets memory of its own as it grows."""
-    return table(0, **{name: getattr(table(0), name) for name in table.__annotations__})
+    return table(0, **{name: getattr(table(0), name) for name in table.columns()})

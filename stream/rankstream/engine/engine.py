@@ -1,15 +1,16 @@
 """The engine's three steps: apply a batch, publish the boards that have changed, and commit the state."""
 
+import threading
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from rankstream import __version__
-from rankstream.boards.board import Board
-from rankstream.boards.reviews import ReviewBoard
+from rankstream.boards.standings import Standings
 from rankstream.columns.text import Text
 from rankstream.engine.applying import Applier, Receipt
 from rankstream.engine.directory import Quota
@@ -17,27 +18,35 @@ from rankstream.engine.export import export
 from rankstream.engine.publishing import Outputs, Publisher
 from rankstream.engine.records import FORMAT, Changes, Manifest, Records
 from rankstream.engine.state import State
-from rankstream.errors import BadInput
+from rankstream.errors import NotFound
 from rankstream.events.form import quoted
 from rankstream.events.tables import Events
-from rankstream.outputs import Leaderboard, Rating, Reviewer
-from rankstream.settings import Kafka, Settings
+from rankstream.settings import Settings
 
 
 class Engine:
-    """Use it from one thread at a time."""
+    """One thread drives it. `Queries` may read it from others meanwhile."""
 
     def __init__(
-        self, settings: Settings, secret: bytes, stored: dict[bytes, bytes] | None = None, quota: Quota | None = None
+        self,
+        settings: Settings,
+        secret: bytes,
+        stored: dict[bytes, bytes] | None = None,
+        quota: Quota | None = None,
+        fitter: Executor | None = None,
     ) -> None:
-        """Start from `stored`, which is emptied, or else afresh with `secret` as the key for coins and masks."""
+        """Start from `stored`, which is emptied, or else afresh with `secret` as the key for coins and masks.
+
+        With a `fitter`, large fits run there while the engine goes on.
+        """
         records = Records()
         manifest = records.open(stored) if stored else None
         self._state = State(settings, manifest.secret if manifest else secret, records)
-        self._publisher = Publisher(self._state)
-        self._checksum = zlib.crc32(
-            msgspec.json.encode([__version__, msgspec.structs.replace(settings, kafka=Kafka())])
-        )
+        self._publisher = Publisher(self._state, fitter)
+        self._checksum = zlib.crc32(msgspec.json.encode([__version__, settings.of_boards()]))
+        self.turn = threading.RLock()  # held through each step
+        self.lock = self._state.ledger.names.lock  # held only for the moments in which `standings` change
+        self.standings = self._state.ledger.standings
         self.position = 0  # how far the shell has read its input; committed with the state
         if manifest:
             snapshots = self._state.load(stored or {})
@@ -51,7 +60,8 @@ class Engine:
 
     def apply(self, events: Events) -> Receipt:
         """Take in checked events that all have ids. They are rated when their boards next publish."""
-        return self._applier.apply(events)
+        with self.turn:
+            return self._applier.apply(events)
 
     def due(self) -> float | None:
         """When `publish` will next have something to do, on the clock that it is given; None if nothing has changed."""
@@ -59,11 +69,15 @@ class Engine:
 
     def publish(self, now: float | None = None) -> Outputs:
         """Rate the boards that have changed: those whose `publish_every` has passed by `now`, or without it all."""
-        return self._publisher.publish(now)
+        with self.turn:
+            self._publisher.publish(now)
+            return self.urgent()
 
-    def withdrawn(self) -> list[Rating]:
-        """Tombstones for the names erased since the last call. Publish them with the commit that forgets the names."""
-        return self._publisher.take_withdrawn()
+    def urgent(self) -> Outputs:
+        """Only what must go out with the next commit: rating changes, and tombstones for erased names."""
+        with self.turn:
+            self._publisher.announce()
+            return self._publisher.take_outputs()
 
     @property
     def has_unsaved_ratings(self) -> bool:
@@ -74,34 +88,25 @@ class Engine:
 
         `ratings` adds a snapshot of each board that has changed, which spares a recovery from rating it again.
         """
-        if ratings:
-            self._publisher.save_snapshots()
-        stale = np.packbits(self._state.directory.status.stale).tobytes()
-        secret, version = self._state.ledger.secret, self._publisher.version
-        return self._state.commit(Manifest(FORMAT, secret, version, self._checksum, stale, self.position))
+        with self.turn:
+            if ratings:
+                self._publisher.save_snapshots()
+            stale = np.packbits(self._publisher.unpublished).tobytes()
+            secret, version = self._state.ledger.secret, self._publisher.version
+            return self._state.commit(Manifest(FORMAT, secret, version, self._checksum, stale, self.position))
 
-    def boards(self) -> list[str]:
-        directory = self._state.directory
-        return sorted(directory.names[number] for number in np.flatnonzero(directory.facts.kind))
+    def shown(self, name: str) -> Standings:
+        """Hold `lock` while reading them."""
+        if name not in self.standings:
+            raise NotFound(f"there is no board {quoted(name)}")
+        return self.standings[name]
 
-    def leaderboard(self, name: str, limit: int | None = None) -> Leaderboard:
-        """A board as it was last published, with `limit` entries: its `top` if None, and all if 0."""
-        board = self._board(name)
-        version = int(self._state.directory.status.version[board.number])
-        return board.leaderboard(version, board.settings.publishing.top if limit is None else limit)
-
-    def reviewers(self, name: str) -> list[Reviewer]:
-        board = self._board(name)
-        return board.reviewers() if isinstance(board, ReviewBoard) else []
+    def board(self, name: str) -> Any:
+        """A board as of its last pass. Hold `turn` while reading it, unless this is the driving thread."""
+        return self._publisher.board(self.shown(name).number)
 
     def export(self, name: str) -> Iterator[Events]:
-        return export(self._state.ledger, self._number(name), name)
-
-    def _board(self, name: str) -> Board[Any]:
-        return self._publisher.board(self._number(name))
-
-    def _number(self, name: str) -> int:
         number = int(self._state.directory.find(Text.of([name]))[0])
         if number < 0 or not self._state.directory.facts.kind[number]:
-            raise BadInput(f"there is no board {quoted(name)}")
-        return number
+            raise NotFound(f"there is no board {quoted(name)}")
+        return export(self._state.ledger, number, name)

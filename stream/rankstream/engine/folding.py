@@ -1,22 +1,25 @@
 """Folding: a board's old events become `start` commands, and leave its log."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from rankstream.boards.inboxes import by_board
 from rankstream.boards.ledger import Ledger
 from rankstream.boards.log import REPLACED
-from rankstream.boards.matches import MatchBoard
-from rankstream.columns.arrays import NO_ROWS, starts_of
+from rankstream.boards.sequential import SequentialBoard
+from rankstream.boards.starting import write_start
+from rankstream.columns.arrays import NO_ROWS
 from rankstream.columns.growing import Growing
 from rankstream.columns.index import Index, Keys
-from rankstream.columns.table import Nested, Table, concat, numbers, text
+from rankstream.columns.table import Table, concat, numbers, text
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Ints
 from rankstream.engine.directory import Directory
 from rankstream.events.defaults import with_ids
-from rankstream.events.tables import Action, Commands, Matches, Parts
+from rankstream.events.tables import Action, Commands
+from rankstream.events.times import NO_TIME
 
 REMEMBERED_IDS = 100_000  # for each board; a bound, or folding could not keep memory flat
 
@@ -56,51 +59,46 @@ def _keys(prints: IdPrints) -> Keys:
     return Keys(prints.board, prints.print)
 
 
-def fold(boards: Mapping[int, MatchBoard], directory: Directory, ledger: Ledger, ids: FoldedIds) -> dict[str, Bools]:
+def fold(
+    boards: Mapping[int, SequentialBoard[Any]], directory: Directory, ledger: Ledger, ids: FoldedIds
+) -> dict[str, Bools]:
     """Fold rated boards up to their horizons. Returns which rows of each table are kept; new ones follow those."""
-    log, facts = ledger.logs[Matches.kind], directory.facts
+    facts, kept = directory.facts, {}
     folding = np.zeros(len(facts), bool)
     folding[list(boards)] = True
-    matches, replaced = log.rows, log.marks & REPLACED != 0
-    old = folding[matches.board] & ~replaced & (matches.time < facts.horizon[matches.board])
-    leaving = by_board(np.flatnonzero(old).astype(np.int32), matches.board)
-
     remembered = np.bincount(ids.rows.board, minlength=len(facts))
-    made = []
-    for number, board in boards.items():
-        rows = leaving.get(number, NO_ROWS)
-        made.append(_starts(board, int(facts.horizon[number]), np.unique(matches.parts[rows].items.entry)))
-        if not made[-1].events[-1] <= remembered[number] + len(rows) <= REMEMBERED_IDS:
-            directory.note(number, forgetful=True)
-    starts, commands = concat(made), ledger.commands.rows
+    made, prints = [], []
+    for kind in {board.kind for board in boards.values()}:
+        events, replaced = ledger.logs[kind].rows, ledger.logs[kind].marks & REPLACED != 0
+        old = folding[events.board] & ~replaced & (events.time < facts.horizon[events.board])
+        leaving = by_board(np.flatnonzero(old).astype(np.int32), events.board)
+        for number, board in boards.items():
+            if board.kind == kind:
+                rows = leaving.get(number, NO_ROWS)
+                made.append(_starts(board, int(facts.horizon[number]), rows))
+                if not made[-1].events[-1] <= remembered[number] + len(rows) <= REMEMBERED_IDS:
+                    directory.note(number, forgetful=True)
+        memorable = old & ~facts.forgetful[events.board]
+        prints.append(ids.prints(events.board[memorable], events.id[memorable]))
+        kept[kind] = ~(old | (folding[events.board] & replaced))
 
-    superseded = (commands.action == Action.START) & np.isin(commands.subjects(), starts.subjects())
-    kept = {
-        Matches.kind: ~(old | (folding[matches.board] & replaced)),
-        Commands.kind: ~(superseded | (folding[commands.board] & (ledger.commands.marks & REPLACED != 0))),
-        "folded": ~facts.forgetful[ids.rows.board],
-    }
-    memorable = old & ~facts.forgetful[matches.board]
+    for kind, rows_kept in kept.items():
+        ledger.rewrite(ledger.logs[kind].rows[rows_kept])
+    commands, replaced = ledger.commands.rows, ledger.commands.marks & REPLACED != 0
+    kept[Commands.kind] = ~(folding[commands.board] & (replaced | (commands.action == Action.START)))
+    ledger.rewrite(concat([commands[kept[Commands.kind]], *made]))
+    kept["folded"] = ~facts.forgetful[ids.rows.board]
     ids.keep(kept["folded"])
-    ids.load(ids.prints(matches.board[memorable], matches.id[memorable]))
-    ledger.rewrite(matches[kept[Matches.kind]])
-    ledger.rewrite(concat([commands[kept[Commands.kind]], starts]))
+    ids.load(concat(prints))
     return kept
 
 
-def _starts(board: MatchBoard, horizon: int, entries: Ints) -> Commands:
-    """A command for each of these entries, and a last one that counts the board's folded events."""
-    standings, events, latest = board.before(horizon)
-    own, size = standings[entries], len(entries) + 1
-    starts = Commands(
-        size,
-        board=np.full(size, board.number, np.int32),
-        action=np.full(size, Action.START, np.uint8),
-        time=np.append(np.full(len(entries), horizon), latest),
-        parts=Nested(starts_of(np.arange(size) < len(entries)), Parts(len(entries), entry=entries)),
-        events=np.append(np.zeros(len(entries), np.int64), events),
-        rating=np.append(own.rating, 0),
-        **{tally: np.append(getattr(own, tally), 0).astype(np.int64) for tally in ("wins", "draws", "losses")},
-    )
+def _starts(board: SequentialBoard[Any], horizon: int, leaving: Ints) -> Commands:
+    """A command for everyone whom the past has touched, even through events that are out of force."""
+    start, voters = board.start_at(horizon), board.log.rows.voter[leaving]
+    touched = start.present | (start.last > NO_TIME) | np.any(start.state.entries != board.fresh, axis=1)
+    touched[board.log.seats(leaving)[0]] = touched[voters[voters > 0] - 1] = True
+    touched[board.corrections.commands(Action.START).parts.items.entry] = True
+    starts = write_start(start, np.flatnonzero(touched), board.number, board.method_name, board.tallies)
     # The last id must not depend on the size, or it would meet an entry's when an imported board folds again.
-    return with_ids(starts, "s", (horizon, 16), (np.append(np.arange(len(entries)), 0xFFFFFFFF), 8))
+    return with_ids(starts, "s", (horizon, 16), (np.append(np.arange(len(starts) - 1), 0xFFFFFFFF), 8))

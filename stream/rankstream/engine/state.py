@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rankstream.boards.board import Snapshot
 from rankstream.boards.ledger import Ledger
+from rankstream.boards.snapshots import Snapshot
 from rankstream.columns.packing import unpack
 from rankstream.columns.table import Table
 from rankstream.engine.chunks import Chunks
@@ -57,4 +57,5 @@ class State:
             yield kind, log.rows, log.load
         yield "decisions", ledger.verdicts.decisions, ledger.verdicts.load_decisions
         yield "answers", ledger.verdicts.answers, ledger.verdicts.load_answers
+        yield "frozen", ledger.freezer.rows, ledger.freezer.load
         yield "folded", self.folded.rows, self.folded.load

@@ -12,7 +12,10 @@ NOTHING, TEXT, NUMBER, LIST = range(4)
 
 
 class Cells(Table):
-    """In each row `kind` says which other column has the value; the rest are zero or empty. True is the number 1."""
+    """In each row `kind` says which other column has the value; the rest are zero or empty. True is the number 1.
+
+    An object is a list of its keys and values in turn, by sorted key.
+    """
 
     kind: Array = numbers(np.uint8)
     text: Text = text()

@@ -5,21 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankstream.columns.table import concat
+from rankstream.columns.table import filled
 from rankstream.columns.text import Text
-from rankstream.compiled import Bools, Ints
+from rankstream.compiled import Ints
+from rankstream.events.ballots import read_ballots
 from rankstream.events.cells import Fields
 from rankstream.events.commands import read_commands
 from rankstream.events.form import Form
 from rankstream.events.matches import read_matches
 from rankstream.events.reviews import read_pairs, read_reviews
 from rankstream.events.schema import Type
+from rankstream.events.scores import read_scores
 from rankstream.events.tables import Events, Matches, Refusal
 
 _READERS: dict[Type, Callable[[Form], Events]] = {
     "match": read_matches,
     "review": read_reviews,
     "pair": read_pairs,
+    "ballot": read_ballots,
+    "score": read_scores,
     "command": read_commands,
 }
 
@@ -53,10 +57,3 @@ def check(kind: Type, fields: Fields, source: Ints, now: int, faults: dict[int, 
     valid = np.ones(len(source), bool)
     valid[list(form.faults)] = False
     return Checked(events[valid], [Refusal(int(source[row]), cause) for row, cause in sorted(form.faults.items())])
-
-
-def filled(text: Text, gaps: Bools, fillers: Text) -> Text:
-    """`text` with its rows at `gaps` taken from `fillers`, one for each."""
-    if gaps.all():
-        return fillers
-    return concat([text, fillers])[np.where(gaps, len(text) + np.cumsum(gaps) - 1, np.arange(len(text)))]

@@ -15,8 +15,12 @@ from rankstream.events.tables import Matches, Refusal
 Record = bytes | None
 
 _DECODERS = {kind: msgspec.json.Decoder(schema) for kind, schema in SCHEMAS.items()}
-_PACKER = msgspec.msgpack.Encoder()
+_PACKER = msgspec.msgpack.Encoder(order="deterministic")
 _AT_ONCE = 512  # decoded events live only this many at a time, so that they stay in the processor's cache
+_UNTYPED = (
+    "this is not a match (a, b), a review (item), a pair (item_a), a ballot (ranking), a score (entry) "
+    "or a command (action)"
+)
 
 _Outline = msgspec.defstruct("_Outline", [("type", Any, None), *((field, Any, None) for field in TELLTALES)], gc=False)
 _OUTLINER = msgspec.json.Decoder(_Outline)
@@ -49,7 +53,7 @@ def decode_mixed(records: Sequence[Record], source: Ints, now: int) -> Iterator[
         if kind := outline.type if named else type_of(lambda field, of=outline: getattr(of, field) is not None):  # type: ignore[misc]
             rows.setdefault(kind, []).append(row)
         else:
-            faults.setdefault(row, "this is not a match (a, b), a review (item), a pair (item_a) or a command (action)")
+            faults.setdefault(row, _UNTYPED)
     if faults:
         yield Checked(Matches(0), [Refusal(int(source[row]), cause) for row, cause in sorted(faults.items())])
     for kind, chosen in sorted(rows.items(), key=lambda each: each[0] == "command"):

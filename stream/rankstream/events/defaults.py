@@ -7,9 +7,9 @@ import numpy as np
 from rankstream.columns.arrays import count_off
 from rankstream.columns.fingerprints import fingerprints
 from rankstream.columns.index import distinct, unscoped
+from rankstream.columns.table import filled
 from rankstream.columns.text import Text
 from rankstream.compiled import Array, Bytes, Ints, kernel
-from rankstream.events.checking import filled
 from rankstream.events.tables import Events
 
 E = TypeVar("E", bound=Events)

@@ -1,15 +1,19 @@
 """Events back to JSON, in a form that decodes to the same events."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 
+from rankstream.columns.table import Nested, Table
+from rankstream.columns.text import Text
 from rankstream.events.commands import FIELDS
 from rankstream.events.schema import Type
-from rankstream.events.tables import Action, Commands, Events, Matches, Reviews
-from rankstream.events.times import write_times
+from rankstream.events.tables import Action, Ballots, Commands, Events, Matches, Reviews, Scores
+from rankstream.events.times import write_time, write_times
 
 _RESULTS = {1.0: "a", 0.0: "b", 0.5: "draw"}
 
@@ -18,76 +22,104 @@ Plain = dict[str, Any]
 
 def encode(events: Events) -> Iterator[tuple[Type, bytes]]:
     """Each event of a batch: its type and its JSON."""
-    names = events.parts.items.name.strings()
-    parts = [names[start:end] for start, end in pairwise(events.parts.starts.tolist())]
-    heads = zip(
-        events.board_name.strings(),
-        events.id.strings(),
-        write_times(events.time),
-        events.sequence.tolist(),
-        events.revision.tolist(),
-        strict=True,
+    return ((event["type"], msgspec.json.encode(event)) for event in plain(events))
+
+
+def plain(events: Events) -> Iterator[Plain]:
+    body_of = _BODIES[events.kind]
+    for row, time in zip(_rows(events), write_times(events.time), strict=True):
+        kind, body = body_of(row)
+        head = {"type": kind, "board": row.board_name, "id": row.id or None, "time": time, "sequence": row.sequence}
+        tail = {"revision": row.revision or None, "voter": row.voter_name or None, "weight": row.weight or None}
+        yield {field: value for field, value in (head | body | tail).items() if value is not None}
+
+
+@cache
+def _row_type(table: type[Table], present: tuple[str, ...]) -> Any:
+    """A struct for a row, in which the columns that are absent have their blank value."""
+    absent = [name for name in table.columns() if name not in present]
+    blanks = [(name, Any, _listed(getattr(table(1), name))[0]) for name in absent]
+    return msgspec.defstruct(
+        "Row", [*present, *((name, kind, () if blank == [] else blank) for name, kind, blank in blanks)]
     )
-    for (board, id, time, sequence, revision), (kind, body) in zip(
-        heads, _BODIES[events.kind](events, parts), strict=True
-    ):
-        head = {"board": board, "id": id, "time": time, "sequence": sequence, "revision": revision}
-        yield (
-            kind,
-            msgspec.json.encode({"type": kind} | {field: value for field, value in head.items() if value} | body),
-        )
 
 
-def _rows(events: Events, *columns: str) -> Iterator[tuple[Any, ...]]:
-    return zip(*(getattr(events, column).tolist() for column in columns), strict=True)
+def _rows(table: Table) -> list[Any]:
+    row, columns = _row_type(type(table), tuple(vars(table))), list(map(_listed, vars(table).values()))
+    return list(map(row, *columns)) if columns else [row()] * len(table)
 
 
-def _matches(events: Matches, parts: list[list[str]]) -> Iterator[tuple[Type, Plain]]:
-    sides, places = events.parts.items.side.tolist(), events.parts.items.place.tolist()
-    rows = _rows(events, "result", "scored", "score_a", "score_b", "home")
-    for names, first, context, row in zip(
-        parts, events.parts.starts.tolist(), events.context.strings(), rows, strict=False
-    ):
-        result, scored, score_a, score_b, home = row
-        body: Plain
-        if len(names) == 2:
-            body = {"a": names[0], "b": names[1], "result": _RESULTS.get(result, result)}
-        else:
-            seats = [list(team) for _, team in groupby(range(first, first + len(names)), sides.__getitem__)]
-            teams = [[names[seat - first] for seat in team] for team in seats]
-            if len(teams) == 2:
-                body = {"a": teams[0], "b": teams[1], "result": _RESULTS.get(result, result)}
-            else:
-                body = {"teams": teams, "places": [places[team[0]] for team in seats]}
-        if scored:
-            body |= {"score_a": score_a, "score_b": score_b}
-        if home:
-            body["home"] = True
-        if context:
-            body["context"] = context
-        yield "match", body
+def _listed(column: Any) -> list[Any]:
+    if isinstance(column, Nested):
+        items = _rows(column.items)
+        return [items[start:end] for start, end in pairwise(column.starts.tolist())]
+    return column.strings() if isinstance(column, Text) else column.tolist()
 
 
-def _reviews(events: Reviews, parts: list[list[str]]) -> Iterator[tuple[Type, Plain]]:
-    rows = _rows(events, "score_a", "score_b", "unscored_a", "unscored_b")
-    for names, (score_a, score_b, unscored_a, unscored_b) in zip(parts, rows, strict=True):
-        if len(names) == 2:
-            yield "review", {"item": names[0], "reviewer": names[1], "score": score_a}
-        else:
-            a = {"item_a": names[0], "reviewer_a": names[1]} | ({} if unscored_a else {"score_a": score_a})
-            b = {"item_b": names[2], "reviewer_b": names[3]} | ({} if unscored_b else {"score_b": score_b})
-            yield "pair", a | b
+def _numbers(row: Any) -> Plain | None:
+    return {each.key: each.number for each in row.values} or None
 
 
-def _commands(events: Commands, parts: list[list[str]]) -> Iterator[tuple[Type, Plain]]:
-    rows = _rows(events, "action", "rating", "wins", "draws", "losses", "events")
-    for names, event, moment, row in zip(parts, events.event.strings(), write_times(events.moment), rows, strict=True):
-        action, rating, wins, draws, losses, count = row
-        values: Plain = {"event": event, "since": moment, "before": moment, "events": count if not names else None}
-        if names:
-            values |= {"entry": names[0], "rating": rating, "wins": wins, "draws": draws, "losses": losses}
-        body = {field: value for field, value in values.items() if action in FIELDS[field] and value is not None}
-        yield "command", {"action": Action(action).name.lower()} | body
+def _match(row: Any) -> tuple[Type, Plain]:
+    seats = [list(team) for _, team in groupby(row.parts, attrgetter("side"))]
+    teams = [[seat.name for seat in team] for team in seats]
+    if len(teams) == 2:
+        a, b = (team[0] if len(row.parts) == 2 else team for team in teams)
+        body = {"a": a, "b": b, "result": _RESULTS.get(row.result, row.result)}
+    else:
+        body = {"teams": teams, "places": [team[0].place for team in seats]}
+    if row.scored:
+        body |= {"score_a": row.score_a, "score_b": row.score_b}
+    return "match", body | {
+        "home": row.home or None,
+        "context": row.context or None,
+        "played": {seat.name: 1 - seat.missed for seat in row.parts if seat.missed} or None,
+        "protected": [seat.name for seat in row.parts if seat.protected] or None,
+        "features": _numbers(row),
+    }
 
 
-_BODIES: dict[str, Any] = {Matches.kind: _matches, Reviews.kind: _reviews, Commands.kind: _commands}
+def _review(row: Any) -> tuple[Type, Plain]:
+    names = [part.name for part in row.parts]
+    if len(names) == 2:
+        return "review", {"item": names[0], "reviewer": names[1], "score": row.score_a}
+    a = {"item_a": names[0], "reviewer_a": names[1], "score_a": None if row.unscored_a else row.score_a}
+    b = {"item_b": names[2], "reviewer_b": names[3], "score_b": None if row.unscored_b else row.score_b}
+    return "pair", a | b
+
+
+def _ballot(row: Any) -> tuple[Type, Plain]:
+    groups = [[part.name for part in tied] for _, tied in groupby(row.parts, attrgetter("place"))]
+    return "ballot", {"ranking": [tied[0] if len(tied) == 1 else tied for tied in groups]}
+
+
+def _score(row: Any) -> tuple[Type, Plain]:
+    value = None if row.unvalued else row.value
+    return "score", {"entry": row.parts[0].name, "value": value, "values": _numbers(row)}
+
+
+def _command(row: Any) -> tuple[Type, Plain]:
+    action, entry, moment = Action(row.action), row.parts[0].name if row.parts else None, write_time(row.moment)
+    fields = {
+        "entry": entry,
+        "since": moment,
+        "before": moment,
+        "name": row.label or None,
+        "method": row.label or None,
+        "tags": {each.key: each.text for each in row.values} if row.tagged else None,
+        "state": [each.number for each in row.values] or None,
+        "by": row.rating,
+        "rating": row.rating if entry else None,
+        "events": None if entry else row.events,
+    } | {field: getattr(row, field) or None for field in ("event", "count", "wins", "draws", "losses", "dormant")}
+    needed, optional = FIELDS[action]
+    return "command", {"action": action.name.lower()} | {field: fields[field] for field in needed + optional}
+
+
+_BODIES: dict[str, Callable[[Any], tuple[Type, Plain]]] = {
+    Matches.kind: _match,
+    Reviews.kind: _review,
+    Ballots.kind: _ballot,
+    Scores.kind: _score,
+    Commands.kind: _command,
+}

@@ -89,7 +89,7 @@ def _skip(data: Bytes, at: int) -> int:
     while left:
         kind, number, at = _head(data, at)
         at += number if kind == TEXT else 0
-        left += number - 1 if kind == LIST else -1
+        left += (number if kind == LIST else 2 * number if kind == _MAP else 0) - 1
     return at
 
 
@@ -142,6 +142,8 @@ def _read(
             bits[row] = number
         elif kind == LIST:
             numbers[row] = number
+        elif kind == _MAP:
+            kind, numbers[row] = LIST, 2 * number
         elif are_ids:
             rest, length = _magnitude(kind, number), 1 + (kind == _SIGNED)
             while rest >= np.uint64(10):

@@ -6,12 +6,13 @@ import msgspec
 import numpy as np
 
 from rankstream.columns.arrays import grouped
+from rankstream.columns.index import Keys, distinct
 from rankstream.columns.table import Nested, concat
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Floats, Ints
-from rankstream.events.cells import TEXT, Cells, Fields
-from rankstream.events.schema import MAX_NAME_BYTES, MAX_NUMBER
-from rankstream.events.tables import Parts
+from rankstream.events.cells import LIST, TEXT, Cells, Fields
+from rankstream.events.schema import MAX_KEYS, MAX_NAME_BYTES, MAX_NUMBER
+from rankstream.events.tables import Parts, Values
 from rankstream.events.times import DAY, NO_TIME, read_times
 
 
@@ -97,6 +98,17 @@ class Form:
         self._check_names(field, names, True, at if owners is None else owners[at])
         return at, names
 
+    def groups(self, field: str, group: str) -> tuple[Ints, Ints, Text]:
+        """The names in a list whose items are names or lists of them: for each, its event, its item, and the name."""
+        groups = self[field].items
+        rows = groups.owners
+        self.refuse(
+            (groups.items.kind == LIST) & (groups.items.items.lengths == 0), f"{field} has an empty {group}", rows
+        )
+        item, names = self.members(field, groups.items, rows)
+        order = np.argsort(item, kind="stable")
+        return rows[item[order]], item[order], names[order]
+
     def parts(self, pieces: Sequence[tuple[Ints, Parts]]) -> Nested[Parts]:
         """Gather parts under their events, keeping their order."""
         order, starts = grouped(concat([rows for rows, _ in pieces]), self.size)
@@ -104,6 +116,43 @@ class Form:
 
     def named_parts(self, *fields: str) -> Nested[Parts]:
         return self.parts([(rows, Parts(len(rows), name=names)) for rows, names in map(self.members, fields)])
+
+    def weight(self) -> Floats | None:
+        if (weight := self.number("weight")) is None:
+            return None
+        self.expect("weight", self["weight"].given & (weight < 1 / MAX_NUMBER), "a number above 0")
+        return np.where(weight == 1, 0, weight)
+
+    def values(self, field: str) -> Nested[Values] | None:
+        """An object's keys with their numbers or texts."""
+        if field not in self.fields:
+            return None
+        items = self[field].items
+        keys, values = (items.items[np.arange(first, len(items.items), 2)] for first in (0, 1))
+        pairs = Nested(items.starts // 2, Values(len(keys), key=keys.text, number=values.number, text=values.text))
+        self.refuse(pairs.lengths > MAX_KEYS, f"{field} has more than the limit of {MAX_KEYS:,} keys")
+        self._check_names(f"a key of {field}", keys.text, True, pairs.owners)
+        self._check_names(f"a value of {field}", values.text, False, pairs.owners)
+        self.refuse(pairs.any(~(np.abs(values.number) <= MAX_NUMBER)), f"{field} has a number beyond the limit of 1e15")
+        return pairs
+
+    def refuse_repeats(self, parts: Nested[Parts], cause: Callable[[Parts, int], str]) -> None:
+        """Refuse events that name someone twice. `cause` is given those two parts and the event's number of parts."""
+        hashes, firsts, lengths = parts.items.name.hashes(0), parts.starts[:-1], parts.lengths
+        suspect = lengths > 2
+        if len(hashes):
+            suspect |= (lengths == 2) & (hashes.take(firsts, mode="clip") == hashes.take(firsts + 1, mode="clip"))
+        suspect[list(self.faults)] = False
+        if suspect.any():
+            rows, parts = np.flatnonzero(suspect), parts[suspect]
+            owners = parts.owners
+            fresh, number, _ = distinct(Keys(owners, parts.items.name), self.now)
+            first = fresh[number]
+            self.refuse(
+                first != np.arange(len(first)),
+                lambda at: cause(parts.items[np.array([first[at], at])], lengths[rows[owners[at]]]),
+                rows[owners],
+            )
 
     def _check_names(self, field: str, names: Text, given: Bools | bool, rows: Ints | None) -> None:
         lengths = names.lengths

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from rankstream.columns.table import Nested
-from rankstream.columns.text import equal
-from rankstream.compiled import Bools, Bytes, Floats, Ints, kernel
+from rankstream.columns.index import Keys, distinct
+from rankstream.columns.table import Nested, concat
+from rankstream.columns.text import Text
+from rankstream.compiled import Array, Bools, Floats, Ints
 from rankstream.events.cells import LIST, NUMBER, TEXT
 from rankstream.events.form import Form, quoted
 from rankstream.events.schema import MAX_NUMBER, MAX_PLAYERS
@@ -33,7 +34,9 @@ def read_matches(form: Form) -> Matches:
     if placed.any():
         pieces.append(_teams(form, result))
     parts = form.parts(pieces)
-    _check_players(form, parts)
+    form.refuse(parts.lengths > MAX_PLAYERS, f"the match has more than the limit of {MAX_PLAYERS:,} players")
+    form.refuse_repeats(parts, _twice)
+    _mark_players(form, parts)
 
     return Matches(form.size, parts=parts, result=result).replace(
         scored=scored if scored.any() else None,
@@ -41,6 +44,9 @@ def read_matches(form: Form) -> Matches:
         score_b=score_b,
         home=form["home"].number != 0 if "home" in form.fields else None,
         context=form.name("context", may_be_empty=True),
+        voter_name=form.name("voter"),
+        weight=form.weight(),
+        values=form.values("features"),
     )
 
 
@@ -84,7 +90,6 @@ def _teams(form: Form, result: Floats) -> tuple[Ints, Parts]:
     form.require("places", where=placed)
     form.refuse(placed & (places.lengths != counts), "places must have one number for each team")
     form.refuse(places.any(~(np.abs(places.items.number) <= MAX_NUMBER)), "a place is larger than the limit of 1e15")
-    form.refuse((teams.items.kind == LIST) & (teams.items.items.lengths == 0), "teams has an empty team", rows)
 
     side = np.arange(len(rows)) - teams.starts[rows]
     place = np.append(places.items.number, 0).take(places.starts[rows] + side, mode="clip")
@@ -93,36 +98,33 @@ def _teams(form: Form, result: Floats) -> tuple[Ints, Parts]:
     result[counts == 2] = (np.sign(place[firsts + 1] - place[firsts]) + 1) / 2
     place[counts[rows] == 2] = 0
 
-    team, names = form.members("teams", teams.items, rows)
-    order = np.argsort(team, kind="stable")
-    team = team[order]
-    parts = Parts(len(team), name=names[order], side=side[team].astype(np.uint16))
-    return rows[team], parts.replace(place=place[team] if place.any() else None)
+    owners, team, names = form.groups("teams", "team")
+    parts = Parts(len(team), name=names, side=side[team].astype(np.uint16))
+    return owners, parts.replace(place=place[team] if place.any() else None)
 
 
-def _check_players(form: Form, parts: Nested[Parts]) -> None:
-    form.refuse(parts.lengths > MAX_PLAYERS, f"the match has more than the limit of {MAX_PLAYERS:,} players")
-    names, side = parts.items.name, parts.items.side
-    first, again = _repeats(parts.starts, names.starts, names.items)
-
-    def cause(row: int) -> str:
-        player = quoted(names.at(first[row]))
-        if side[first[row]] == side[again[row]]:
-            return f"{player} is in a team twice"
-        return f"{player} plays against itself" if parts.lengths[row] == 2 else f"{player} is on both teams"
-
-    form.refuse(again > 0, cause)
+def _twice(seats: Parts, players: int) -> str:
+    player = quoted(seats.name.at(0))
+    if seats.side[0] == seats.side[1]:
+        return f"{player} is in a team twice"
+    return f"{player} plays against itself" if players == 2 else f"{player} is on both teams"
 
 
-@kernel
-def _repeats(starts: Ints, name_starts: Ints, names: Bytes) -> tuple[Ints, Ints]:
-    """For each match, two parts with the same name, or zeros."""
-    first, again = np.zeros(len(starts) - 1, np.int64), np.zeros(len(starts) - 1, np.int64)
-    for row in range(len(first)):
-        for one in range(starts[row] + 1, min(starts[row + 1], starts[row] + MAX_PLAYERS)):
-            for other in range(starts[row], one):
-                if equal(
-                    names, name_starts[one], name_starts[one + 1], names, name_starts[other], name_starts[other + 1]
-                ):
-                    first[row], again[row] = other, one
-    return first, again
+def _mark_players(form: Form, parts: Nested[Parts]) -> None:
+    if (played := form.values("played")) is not None:
+        share = played.items.number
+        form.refuse(played.any((share < 0) | (share > 1)), "played must give each player a share from 0 to 1")
+        parts.items.missed = _by_seat(form, parts, "played", played.owners, played.items.key, 1 - share)
+    if "protected" in form.fields:
+        rows, names = form.members("protected")
+        parts.items.protected = _by_seat(form, parts, "protected", rows, names, np.ones(len(rows), bool))
+
+
+def _by_seat(form: Form, parts: Nested[Parts], field: str, rows: Ints, names: Text, values: Array) -> Array:
+    seats = len(parts.items)
+    fresh, number, _ = distinct(Keys(concat([parts.owners, rows]), concat([parts.items.name, names])), form.now)
+    seat = fresh[number[seats:]]
+    form.refuse(seat >= seats, lambda at: f"{field} names {quoted(names.at(at))}, who is not in the match", rows)
+    column = np.zeros(seats, values.dtype)
+    column[seat[seat < seats]] = values[seat < seats]
+    return column

@@ -6,7 +6,9 @@ from rankstream.events.tables import Reviews
 
 def read_reviews(form: Form) -> Reviews:
     form.require("item", "reviewer", "score")
-    return Reviews(form.size, parts=form.named_parts("item", "reviewer")).replace(score_a=form.number("score"))
+    return Reviews(form.size, parts=form.named_parts("item", "reviewer")).replace(
+        score_a=form.number("score"), weight=form.weight()
+    )
 
 
 def read_pairs(form: Form) -> Reviews:

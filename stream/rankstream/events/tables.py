@@ -1,7 +1,7 @@
 """Checked events as columns. The same tables are a batch on its way to a board and the log that stores it."""
 
 from enum import IntEnum
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,17 @@ class Parts(Table):
     name: Text = text()  # in a batch
     entry: Ints = numbers(np.int32)  # in a log, in place of the name: its number on the board
     side: Array = numbers(np.uint16)  # a player's team, counted from 0
-    place: Floats = numbers(np.float64)  # that team's place, in a race of three or more
+    place: Floats = numbers(np.float64)  # that team's place, in a race of three or more; an item's place on a ballot
+    missed: Floats = numbers(np.float64)  # the share of the match that a player did not play
+    protected: Bools = numbers(bool)
+
+
+class Values(Table):
+    """The items of a JSON object, by sorted key, or of a list."""
+
+    key: Text = text()
+    number: Floats = numbers(np.float64)
+    text: Text = text()
 
 
 class Events(Table):
@@ -31,6 +41,10 @@ class Events(Table):
     sequence: Ints = numbers(np.int64)
     revision: Ints = numbers(np.int64)
     parts: Nested[Parts] = nested(Parts)
+    voter_name: Text = text()  # in a batch
+    voter: Ints = numbers(np.int32)  # in a log: the voter's number on the board plus one, or 0 for none
+    weight: Floats = numbers(np.float64)  # 0 stands for the usual 1
+    values: Nested[Values] = nested(Values)  # a match's features, a score's values, or a command's tags or state
 
 
 class Matches(Events):
@@ -57,6 +71,21 @@ class Reviews(Events):
     unscored_b: Bools = numbers(bool)
 
 
+class Ballots(Events):
+    """The parts are the items, best first."""
+
+    kind = "ballots"
+
+
+class Scores(Events):
+    """The one part is the entry."""
+
+    kind = "scores"
+
+    value: Floats = numbers(np.float64)
+    unvalued: Bools = numbers(bool)
+
+
 class Action(IntEnum):
     """Stored by number."""
 
@@ -67,6 +96,12 @@ class Action(IntEnum):
     ERASE = 4
     FOLD = 5
     START = 6
+    DESCRIBE = 7
+    HIDE = 8
+    SHOW = 9
+    ADJUST = 10
+    SEASON = 11
+    FREEZE = 12
 
 
 class Commands(Events):
@@ -77,7 +112,11 @@ class Commands(Events):
     action: Array = numbers(np.uint8)
     event: Text = text()
     moment: Ints = numbers(np.int64)  # a ban's `since`, or a fold's `before`
-    rating: Floats = numbers(np.float64)
+    label: Text = text()  # its `name`, or a start's `method`
+    tagged: Bools = numbers(bool)  # it gives `tags`, though perhaps none
+    rating: Floats = numbers(np.float64)  # a start's `rating`, or an adjustment's `by`
+    dormant: Bools = numbers(bool)
+    count: Ints = numbers(np.int64)
     wins: Ints = numbers(np.int64)
     draws: Ints = numbers(np.int64)
     losses: Ints = numbers(np.int64)
@@ -85,12 +124,16 @@ class Commands(Events):
 
     def subjects(self) -> Ints:
         """One number for each command's board and entry together, in a log. A board alone has one too."""
-        subjects = self.board.astype(np.int64) << 32
-        subjects[self.parts.lengths > 0] += self.parts.items.entry + 2  # an unknown name is entry -1
-        return subjects
+        entries = np.full(len(self), -2)  # an unknown name is -1
+        entries[self.parts.lengths > 0] = self.parts.items.entry
+        return subject(self.board.astype(np.int64), entries)
 
 
-TABLES: dict[str, type[Events]] = {table.kind: table for table in (Matches, Reviews, Commands)}
+def subject(board: Any, entry: Any) -> Any:
+    return (board << 32) + entry + 2
+
+
+TABLES: dict[str, type[Events]] = {table.kind: table for table in (Matches, Reviews, Ballots, Scores, Commands)}
 
 
 class Refusal(NamedTuple):

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from rankstream.columns.text import Text
 from rankstream.compiled import Bytes, Ints, inlined, kernel
 from rankstream.events.cells import NUMBER, TEXT, Cells
 
 NO_TIME = int(np.iinfo(np.int64).min)  # before every time
+END_OF_TIME = 1 << 62
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 _YEAR_1 = -719_162 * DAY
@@ -27,6 +29,14 @@ def read_times(cells: Cells) -> Ints:
     return times
 
 
+def read_time(value: object) -> int:
+    if isinstance(value, str):
+        return int(read_times(Cells(1, kind=np.array([TEXT], np.uint8), text=Text.of([value])))[0])
+    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 9e18:
+        return int(read_times(Cells(1, kind=np.array([NUMBER], np.uint8), number=np.array([float(value)])))[0])
+    return NO_TIME
+
+
 def write_times(times: Ints) -> list[str | None]:
     """RFC 3339 in UTC, with a fraction of a second only where there is one."""
     spelled = np.datetime_as_string(times.view("datetime64[us]")).tolist()
@@ -37,7 +47,7 @@ def write_time(time: int) -> str | None:
     return write_times(np.array([time], np.int64))[0]
 
 
-@kernel
+@inlined
 def _digits(data: Bytes, at: int, count: int, end: int) -> int:
     """The number that `count` digits spell, or -1."""
     value = 0
@@ -56,8 +66,7 @@ def _is(data: Bytes, at: int, end: int, character: int) -> bool:
 @kernel
 def _parse_one(data: Bytes, at: int, end: int) -> int:
     """YYYY-MM-DD, and then perhaps Thh:mm[:ss[.fraction]][Z|±hh[[:]mm]]."""
-    two = np.int64(2)
-    year, month, day = _digits(data, at, two * 2, end), _digits(data, at + 5, two, end), _digits(data, at + 8, two, end)
+    year, month, day = _digits(data, at, 4, end), _digits(data, at + 5, 2, end), _digits(data, at + 8, 2, end)
     leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
     if year < 1 or not 1 <= month <= 12 or not 1 <= day <= _MONTHS[month - 1] + (leap and month == 2):
         return NO_TIME
@@ -70,11 +79,11 @@ def _parse_one(data: Bytes, at: int, end: int) -> int:
     if at == end:
         return time
 
-    hour, minute, second = _digits(data, at + 1, two, end), _digits(data, at + 4, two, end), 0
+    hour, minute, second = _digits(data, at + 1, 2, end), _digits(data, at + 4, 2, end), 0
     valid = (data[at] | _LOWER == _T or data[at] == _SPACE) and _is(data, at + 3, end, _COLON)
     at += 6
     if _is(data, at, end, _COLON):
-        second = _digits(data, at + 1, two, end)
+        second = _digits(data, at + 1, 2, end)
         at += 3
         if _is(data, at, end, _DOT):
             at, unit = at + 1, SECOND
@@ -86,11 +95,11 @@ def _parse_one(data: Bytes, at: int, end: int) -> int:
     valid &= 0 <= hour <= 23 and 0 <= minute <= 59 and 0 <= second <= 60
 
     if _is(data, at, end, _PLUS) or _is(data, at, end, _DASH):
-        sign, hours, minutes = 1 if data[at] == _PLUS else -1, _digits(data, at + 1, two, end), 0
+        sign, hours, minutes = 1 if data[at] == _PLUS else -1, _digits(data, at + 1, 2, end), 0
         at += 3
         if at < end:
             at += data[at] == _COLON
-            minutes = _digits(data, at, two, end)
+            minutes = _digits(data, at, 2, end)
             at += 2
         valid &= 0 <= hours <= 23 and 0 <= minutes <= 59
         minute -= sign * (hours * 60 + minutes)

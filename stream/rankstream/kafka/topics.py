@@ -17,6 +17,8 @@ _INPUTS: dict[Type, str] = {
     "match": "match-results",
     "review": "review-scores",
     "pair": "reviewer-pairs",
+    "ballot": "ballots",
+    "score": "scores",
     "command": "board-commands",
 }
 
@@ -37,6 +39,7 @@ class Topics:
         self.leaderboards = f"{prefix}leaderboards"
         self.verdicts = f"{prefix}pair-verdicts"
         self.ratings = f"{prefix}ratings"
+        self.changes = f"{prefix}rating-changes"
         self.dead_letters = f"{prefix}dead-letters"
         # The count is in the name so that every worker can see what it was at first, whichever shards it holds.
         self.shards = f"{self.group}-shards-{kafka.shards}"
@@ -62,6 +65,7 @@ class Topics:
             Topic(self.leaderboards, "output: the top of each board", partitions, compacted),
             Topic(self.verdicts, "output: the winner of each pair", partitions, plain),
             Topic(self.ratings, "output: each entry, with publish_ratings", partitions, compacted),
+            Topic(self.changes, "output: what each event changed, with publish_changes", partitions, plain),
             Topic(self.dead_letters, "output: refused records", 1, plain),
             Topic(self.shards, "internal: events on their way to their board", shards, plain | week),
             Topic(self.changelog, "internal: the state", shards, compacted),

@@ -1,16 +1,31 @@
-"""The mathematics: arrays in, arrays out. A method is a frozen struct whose fields are its settings."""
+"""The mathematics: arrays in, arrays out."""
 
-from rankstream.methods.calibrated import Calibrated
-from rankstream.methods.elo import Elo
-from rankstream.methods.matches import MatchMethod
-from rankstream.methods.mean import Mean
-from rankstream.methods.reviews import ReviewMethod
-from rankstream.methods.zscore import ZScore
+from functools import cache
+from importlib import import_module
 
-Method = MatchMethod | ReviewMethod
+from rankstream.methods.families import Method
 
-# For each kind of board, with its default first.
-METHODS: dict[str, dict[str, type[Method]]] = {
-    "matches": {"elo": Elo},
-    "reviews": {"calibrated": Calibrated, "mean": Mean, "zscore": ZScore},
+# For each kind of board, with its default first: the module and the class of each method.
+METHODS: dict[str, dict[str, str]] = {
+    "matches": {
+        "elo": "elo.Elo",
+    },
+    "reviews": {
+        "calibrated": "calibrated.Calibrated",
+        "mean": "mean.Mean",
+        "zscore": "zscore.ZScore",
+    },
+    "ballots": {},
+    "scores": {
+        "best": "running.Best",
+        "latest": "running.Latest",
+        "sum": "running.Sum",
+    },
 }
+
+
+@cache
+def method_class(kind: str, name: str) -> type[Method]:
+    """Imported on first use, so that a small job does not wait for every method's kernels."""
+    module, _, attribute = METHODS[kind][name].partition(".")
+    return getattr(import_module(f"{__name__}.{module}"), attribute)

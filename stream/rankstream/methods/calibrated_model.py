@@ -19,7 +19,7 @@ class Model:
     """Reviews grouped by item, and the latest solution, from which the next solve starts."""
 
     def __init__(self, reviews: Reviews) -> None:
-        item, reviewer, score, items, reviewers = reviews
+        item, reviewer, score, items, reviewers = reviews[:5]
         # One order for all sums, so that the order of the reviews cannot change a bit of the result.
         order = (item.astype(np.int64) * reviewers + reviewer).argsort()
         count = np.bincount(item)

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from rankstream.errors import BadInput
-from rankstream.methods import METHODS
-from rankstream.settings.model import KIND_SETTINGS, Kafka, Publishing, Settings
+from rankstream.methods import METHODS, method_class
+from rankstream.methods.families import Sequential
+from rankstream.settings.calendar import moment
+from rankstream.settings.model import KIND_SETTINGS, BoardSettings, Kafka, Ladder, Publishing, Settings
 
 _FILE = Path("rankstream.toml")
 _VARIABLE = "RANKSTREAM_"
@@ -39,6 +42,8 @@ def parse(keys: Keys, every_board: Keys | None = None) -> Settings:
     for name, section in settings.boards.items():
         _check_board(f"boards.{name}.", section)
     _check_board("", settings.every_board)
+    for name in [*settings.boards, ""]:
+        _check_changes(f"boards.{name}.changes" if name else "changes", settings.board(name))
     return settings
 
 
@@ -81,12 +86,12 @@ def _merged(keys: Keys, over: Keys) -> dict[str, Any]:
 
 def _readers(method: Any = None) -> list[Any]:
     """The structs that read a section with this method, or with any."""
-    return [Publishing] + [
+    return [Publishing, Ladder] + [
         reader
         for kind, methods in METHODS.items()
-        for name, struct in methods.items()
+        for name in methods
         if method in (None, name)
-        for reader in (struct, *KIND_SETTINGS[kind])
+        for reader in (method_class(kind, name), *KIND_SETTINGS.get(kind, []))
     ]
 
 
@@ -95,7 +100,9 @@ def _board_keys(method: Any = None) -> list[str]:
 
 
 def _check_board(where: str, section: Keys) -> None:
-    method, methods = section.get("method"), [name for methods in METHODS.values() for name in methods]
+    if not section:
+        return
+    method, methods = section.get("method"), list({name: None for methods in METHODS.values() for name in methods})
     if "method" in section and method not in methods:
         raise BadInput(f"{where}method is {method!r}; expected one of {', '.join(methods)}")
     if stray := next((key for key in section if key in _board_keys() and key not in _board_keys(method)), None):
@@ -105,7 +112,26 @@ def _check_board(where: str, section: Keys) -> None:
         _convert(where, section, reader)
 
 
+def _check_changes(where: str, board: BoardSettings) -> None:
+    if not board.ladder.changes:
+        return
+    name, method = board.method(board.kinds[0])
+    if not isinstance(method, Sequential):
+        raise BadInput(f"{where}: {name} rates all its events at once, so its settings cannot change by date")
+    for change in board.ladder.changes:
+        _check_known(f"{where}.", change, ["from", *method.__struct_fields__])
+        try:
+            moment(change.get("from"))
+        except ValueError as error:
+            raise BadInput(f"{where}.from: {error}") from None
+        changed = _convert(f"{where}.", board.keys | change, type(method))
+        if changed.ascending != method.ascending or not all(map(np.array_equal, changed.fresh(), method.fresh())):
+            raise BadInput(f"{where}: a dated change cannot alter how an entry starts, or what is kept about it")
+
+
 def _check_known(where: str, keys: Keys, known: Collection[str]) -> None:
+    if all(key in known for key in keys):
+        return
     homes = {key: f"boards.NAME.{key}" for key in _board_keys()} | {
         key: f"kafka.{key}" for key in Kafka.__struct_fields__
     }

@@ -7,9 +7,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct, field
 
-from rankstream.methods import METHODS, Method
+from rankstream.events.times import NO_TIME
+from rankstream.methods import METHODS, method_class
 from rankstream.methods.cardinal import Cardinal
-from rankstream.methods.matches import Points
+from rankstream.methods.families import Method, Points, Sequential
+from rankstream.settings.calendar import Calendar, moment
 
 _DURATION = r"^\d+(\.\d+)? ?(ms|s|m|h|d)\Z"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -43,6 +45,35 @@ class Publishing(Struct, frozen=True, kw_only=True):
     top: Annotated[int, Meta(ge=1, le=1000)] = 100
     publish_every: Duration = "100ms"
     publish_ratings: bool = False
+    publish_changes: bool = False
+
+
+class Tier(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    name: str
+    min: Points | None = None
+    max: Points | None = None
+    top: Annotated[int, Meta(ge=1)] | None = None
+
+
+class Anchor(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    id: str
+    rating: Points
+
+
+class Ladder(Struct, frozen=True, kw_only=True):
+    """What every board takes, whatever its kind."""
+
+    min_count: Annotated[int, Meta(ge=0, le=2**31 - 1)] = 0
+    inactive_after: Duration | None = None
+    tiers: tuple[Tier, ...] = ()
+    seasons: str | None = None
+    time_zone: str = "UTC"
+    season_keep: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    changes: tuple[dict[str, Any], ...] = ()
+    anchor: Anchor | None = None
+
+    def __post_init__(self) -> None:
+        Calendar.of(self.seasons, self.time_zone)
 
 
 class Reviewing(Struct, frozen=True, kw_only=True):
@@ -57,7 +88,7 @@ class Reviewing(Struct, frozen=True, kw_only=True):
             raise ValueError("range must be [lowest, highest]")
 
 
-KIND_SETTINGS: dict[str, list[type[Struct]]] = {"matches": [], "reviews": [Reviewing, Cardinal]}
+KIND_SETTINGS: dict[str, list[type[Struct]]] = {"reviews": [Reviewing, Cardinal]}
 
 
 class BoardSettings:
@@ -65,18 +96,36 @@ class BoardSettings:
 
     def __init__(self, keys: dict[str, Any]) -> None:
         self.keys = keys
-        self.publishing = self._read(Publishing)
-        self.reviewing = self._read(Reviewing)
+        self._methods: dict[str, tuple[str, Method]] = {}
+        self._defaults: dict[str, Any] = {}
+        self.publishing: Publishing = self._read(Publishing)
+        self.ladder: Ladder = self._read(Ladder)
+        self.calendar = Calendar.of(self.ladder.seasons, self.ladder.time_zone)
+        self.reviewing: Reviewing = self._read(Reviewing)
         width = self.reviewing.range[1] - self.reviewing.range[0] if self.reviewing.range else 4
-        self.cardinal = msgspec.convert({"gamma": 4 / width} | keys, Cardinal)
+        self._defaults = {"gamma": 4 / width}
+        self.cardinal: Cardinal = self._read(Cardinal)
         self.kinds = [kind for kind, methods in METHODS.items() if "method" not in keys or keys["method"] in methods]
 
     def method(self, kind: str) -> tuple[str, Method]:
-        name = self.keys.get("method", next(iter(METHODS[kind])))
-        return name, self._read(METHODS[kind][name])
+        if kind not in self._methods:
+            name = self.keys.get("method", next(iter(METHODS[kind])))
+            self._methods[kind] = name, self._read(method_class(kind, name))
+        return self._methods[kind]
+
+    def is_sequential(self, kind: str) -> bool:
+        return isinstance(self.method(kind)[1], Sequential)
+
+    def eras(self, kind: str) -> list[tuple[int, Any]]:
+        """The method from the beginning and as each dated change leaves it, with the time from which each holds."""
+        keys, eras = self.keys, [(NO_TIME, self.method(kind)[1])]
+        for change in sorted(self.ladder.changes, key=lambda change: moment(change["from"])):
+            keys = keys | change
+            eras.append((moment(change["from"]), msgspec.convert(keys, type(eras[0][1]))))
+        return eras
 
     def _read(self, struct: Any) -> Any:
-        return msgspec.convert(self.keys, struct)
+        return msgspec.convert(self._defaults | self.keys, struct)
 
 
 class Settings(Publishing, frozen=True, kw_only=True, dict=True):
@@ -97,6 +146,10 @@ class Settings(Publishing, frozen=True, kw_only=True, dict=True):
                 keys |= self.boards[section]
             self._merged[sections] = BoardSettings(keys | self.every_board)
         return self._merged[sections]
+
+    def of_boards(self) -> list[Any]:
+        """Everything that a board's settings follow from."""
+        return [self.boards, self.every_board, *(getattr(self, key) for key in Publishing.__struct_fields__)]
 
     @cached_property
     def _patterns(self) -> list[str]:

@@ -36,7 +36,7 @@ class Ownership:
         topics.check_partitions(await topics.existing())
         # After a generation that this worker missed, any shard may have had another owner meanwhile.
         unbroken, self._generation = generation - self._generation <= 1, generation
-        lost = [number for number, shard in self.shards.items() if not (unbroken and shard.turns and number in numbers)]
+        lost = [number for number, shard in self.shards.items() if not (unbroken and shard.pacer and number in numbers)]
         await asyncio.gather(*(self.shards.pop(number).close() for number in lost))
         new = {number: Shard(number, self._context) for number in numbers if number not in self.shards}
         self.shards |= new
@@ -47,10 +47,10 @@ class Ownership:
         context, positions = self._context, {}
         for number, shard in self.shards.items():
             try:
-                if not shard.turns:
+                if not shard.pacer:
                     await shard.load(stored.pop(number))
-                assert shard.turns
-                positions[number] = shard.turns.engine.position
+                assert shard.pacer
+                positions[number] = shard.pacer.engine.position
                 if acked.get(number, 0) > positions[number]:
                     raise LostState("the stored state has records missing: it lacks events that were acknowledged")
             except LostState as error:
@@ -70,4 +70,4 @@ class Ownership:
         return f"{self._boards():,} boards in shards [{', '.join(map(str, sorted(self.shards)))}]"
 
     def _boards(self) -> int:
-        return sum(len(shard.turns.engine) for shard in self.shards.values() if shard.turns)
+        return sum(len(shard.pacer.engine) for shard in self.shards.values() if shard.pacer)

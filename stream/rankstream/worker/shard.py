@@ -11,12 +11,13 @@ from rankstream.engine import Engine
 from rankstream.events.encoding import encode
 from rankstream.kafka.clients import producer
 from rankstream.kafka.writing import Record, write
+from rankstream.pacing import FITTER, Pacer
 from rankstream.settings import seconds
 from rankstream.worker.context import Context
 from rankstream.worker.dead_letters import letter
 from rankstream.worker.process import essential
 from rankstream.worker.transport import Fetch, enlist
-from rankstream.worker.turn import Turn, Turns
+from rankstream.worker.turn import Turn, take_turn
 
 _FENCE = b"fence"
 
@@ -31,7 +32,7 @@ class Shard:
         # At least daily, since a broker forgets a transactional producer that has been idle for a week.
         self._nudge_every = min(seconds(context.kafka.compaction_lag) / 2, 86_400)
         self._nudge_at = time.monotonic() + min(self._nudge_every, 60)
-        self.turns: Turns | None = None
+        self.pacer: Pacer | None = None
 
     async def fence(self) -> int:
         """Shut out every earlier owner, and return the offset of a record that follows all that they committed."""
@@ -47,17 +48,17 @@ class Shard:
 
     async def load(self, stored: dict[bytes, bytes]) -> None:
         context = self._context
-        engine = await asyncio.to_thread(Engine, context.settings, secrets.token_bytes(), stored, context.quota)
-        self.turns = Turns(engine, context.topics)
+        engine = await asyncio.to_thread(Engine, context.settings, secrets.token_bytes(), stored, context.quota, FITTER)
+        self.pacer = Pacer(engine)
 
     def put(self, fetch: Fetch) -> None:
         self._inbox.append(fetch)
         self._wake.set()
 
     def resume(self) -> None:
-        assert self.turns
+        assert self.pacer
         self._inbox = []
-        self._serving = essential(self._serve(self.turns))
+        self._serving = essential(self._serve(self.pacer))
 
     async def pause(self) -> None:
         """Finish the turn that is under way. What waits in the inbox is read again from the stored position."""
@@ -69,19 +70,20 @@ class Shard:
     async def close(self) -> None:
         await self._producer.stop()
 
-    async def _serve(self, turns: Turns) -> None:
+    async def _serve(self, pacer: Pacer) -> None:
         while self._serving:
             self._wake.clear()
             fetches, self._inbox = self._inbox, []
-            if fetches or time.monotonic() >= min(turns.next_at(), self._nudge_at):
-                turn = await asyncio.to_thread(turns.take, fetches)
+            if fetches or time.monotonic() >= min(pacer.next_at(), self._nudge_at):
+                turn = await asyncio.to_thread(take_turn, pacer, self._context.topics, fetches)
                 with self._context.watchdog.waiting(f"Kafka to commit a transaction of shard {self.number}"):
-                    await self._commit(turn)
+                    if any(turn.records.values()) or time.monotonic() >= self._nudge_at:
+                        await self._commit(turn)
                 for fetch in fetches:
                     fetch.ack()
             else:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout_at(min(turns.next_at(), self._nudge_at)):
+                    async with asyncio.timeout_at(min(pacer.next_at(), self._nudge_at)):
                         await self._wake.wait()
 
     async def _commit(self, turn: Turn) -> None:

@@ -1,0 +1,49 @@
+"""When a live engine rates, publishes and saves. Both the worker and the server take their turns by this."""
+
+import math
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from rankstream.engine import Engine, Outputs
+from rankstream.engine.records import Changes
+
+FITTER = ThreadPoolExecutor(4, "fit")  # for the engines of live shells
+
+_REST = 4  # while input is waiting, a pass that took t is followed by 4t without one
+_SNAPSHOT_EVERY = 60.0
+_PATIENCE = 1.0  # a backlog elsewhere may hold nothing more for this engine
+
+
+class Pacer:
+    """Times are those of `time.monotonic`."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._rest_until = self._busy_until = 0.0
+        self._snapshot_at = time.monotonic() + _SNAPSHOT_EVERY
+        self._applied = False
+
+    def applied(self, backlog: bool) -> None:
+        """The shell has applied some input, and knows whether more is waiting."""
+        self._applied, self._busy_until = True, time.monotonic() + _PATIENCE if backlog else 0
+
+    def next_at(self) -> float:
+        """When a turn is needed even if no input comes."""
+        return min(self._pass_at(), self._snapshot_at if self.engine.has_unsaved_ratings else math.inf)
+
+    def turn(self) -> tuple[Outputs, Changes]:
+        """What to publish, and the records to store with it."""
+        engine, now = self.engine, time.monotonic()
+        if now >= self._pass_at():
+            outputs = engine.publish(now)
+            self._rest_until = time.monotonic() + _REST * (time.monotonic() - now)
+        else:
+            outputs = engine.urgent()
+        if snapshots := engine.has_unsaved_ratings and now >= self._snapshot_at:
+            self._snapshot_at = now + _SNAPSHOT_EVERY
+        applied, self._applied = self._applied, False
+        return outputs, engine.commit(snapshots) if applied or outputs or snapshots else {}
+
+    def _pass_at(self) -> float:
+        due = self.engine.due()
+        return math.inf if due is None else max(due, min(self._rest_until, self._busy_until))
