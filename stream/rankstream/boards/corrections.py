@@ -79,8 +79,8 @@ class Corrections:
         if self._bans is None:
             return NO_ROWS
         events, (first, step) = self._log.rows, self._bannable
-        parts = events.parts.starts, events.parts.items.entry
-        return rows[_banned(rows, events.time, *parts, events.voter, first, step, *self._bans)]
+        starts, entry = events.parts.starts, events.parts.items.entry
+        return rows[_banned(rows, events.time, starts, entry, events.voter, first, step, *self._bans)]
 
 
 @inlined

@@ -44,15 +44,15 @@ def compact(events: Matches) -> tuple[methods.Matches, Ints]:
 
 
 def as_matches(events: Matches, player: Ints, entries: int, features: bool = False) -> methods.Matches:
-    seats, leads = events.parts.items, {}
+    seats = events.parts.items
+    leads: dict[str, Array] = {}
     if features:
         for key, rows, numbers in by_key(events.values):
             leads[key] = np.bincount(rows, numbers, len(events))
-    return methods.Matches(
-        *(entries, events.parts.starts, player, seats.side, seats.place, seats.missed, seats.protected),
-        *(events.result, events.time, events.home, events.scored, events.score_a, events.score_b, events.weight),
-        *(events.context, leads),
-    )
+    of_seats = {name: getattr(seats, name) for name in ("side", "place", "missed", "protected")}
+    names = ("result", "time", "home", "scored", "score_a", "score_b", "weight", "context")
+    of_matches = {name: getattr(events, name) for name in names}
+    return methods.Matches(entries, events.parts.starts, player, **of_seats, **of_matches, features=leads)
 
 
 def _count(tally: Ints, rows: Ints, sign: int, matches: methods.Matches) -> None:

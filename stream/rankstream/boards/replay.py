@@ -29,7 +29,7 @@ class Checkpoint(NamedTuple):
 
 
 class Step(NamedTuple):
-    """Something done to the state between two events: a new season, or else an adjustment. It precedes its time's events."""
+    """A new season, or else an adjustment. It comes before the events of its own time."""
 
     time: int
     keep: float | None = None

@@ -58,7 +58,7 @@ class ReviewBoard(FittedBoard[Reviews]):
         scores = np.stack([pairs.score_a, pairs.score_b], 1)
         if (unscored := np.stack([pairs.unscored_a, pairs.unscored_b], 1)).any():
             scores[unscored] = self.voices(self.timeline.rows).scores(parts.reshape(-1, 2, 2)[unscored])
-        ready = ~np.isnan(scores).any(axis=1)
+        ready = ~np.isnan(scores[:, 0] + scores[:, 1])
         ids, parts, scores = pairs.id[ready], parts[ready], scores[ready]
         self.ledger.verdicts.load_answers(Answers(len(ids), pair=self._waiting[ready]))
         self._waiting = self._waiting[~ready]

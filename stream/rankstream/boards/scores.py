@@ -7,7 +7,7 @@ from rankstream.boards.sequential import SequentialBoard
 from rankstream.boards.standings import Ratings
 from rankstream.boards.values import by_key
 from rankstream.columns.arrays import renumbered
-from rankstream.compiled import Ints
+from rankstream.compiled import Floats, Ints
 from rankstream.events.tables import Scores
 from rankstream.events.times import NO_TIME, SECOND
 from rankstream.methods import scores as methods
@@ -34,7 +34,7 @@ class FeatureBoard(FittedBoard[Scores]):
     def _fit(self, events: Scores) -> Ratings:
         entry, entries = renumbered(events.parts.items.entry)
         valued = np.flatnonzero(~events.unvalued)
-        values = {}
+        values: dict[str, Floats] = {}
         for key, rows, numbers in [*by_key(events.values), ("value", valued, events.value[valued])]:
             if len(rows):
                 values.setdefault(key, np.full(len(entries), np.nan))[entry[rows]] = numbers

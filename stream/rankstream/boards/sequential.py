@@ -115,7 +115,7 @@ class SequentialBoard(Board[E]):
         if saved and saved[0]:
             self._replay.checkpoints.append(Checkpoint(saved[0], State(saved[1].columns["_state"], saved[1].shared)))
         self._announcer = Announcer(self.log, self.timeline, change, self.display.standings) if announce else None
-        state = self._replay.run(self._course(), end, witness=self._announcer and self._announcer.witness)
+        state = self._replay.run(self._course(), end, witness=self._announcer.witness if self._announcer else None)
 
         reset = self._reset_at(END_OF_TIME)
         if self._tally is None or reset != self._reset:

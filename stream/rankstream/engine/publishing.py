@@ -72,7 +72,7 @@ class Publisher:
         return board
 
     def reset(self) -> None:
-        """Forget every board's ratings, because the logs have been written anew. Call `announce` before writing them."""
+        """Forget every board's ratings: the logs have been written anew. Call `announce` before writing them."""
         self._directory.status.stale[list(self._fits)] = True
         self._fits.clear()
         self._boards.clear()

@@ -101,7 +101,7 @@ class Queries:
             return panels.reviews(rated, None if item is None else _find(rated.display.standings, item))
 
     def ab(self, board: str, a: str, b: str) -> ABTest:
-        """Wang and Shah's A/B test between two items, and its baselines. The same reviews give the same answer. Slow."""
+        """Wang and Shah's A/B test of two items, and its baselines. The same reviews give the same answer. Slow."""
         with self._board(board) as rated:
             return panels.ab(rated, {id: _find(rated.display.standings, id) for id in (a, b)}, a, b)
 

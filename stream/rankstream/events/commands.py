@@ -48,7 +48,7 @@ def read_commands(whole: Form) -> Commands:
 
     either = np.arange(form.size) + starts * form.size
     tags, listed = form.values("tags") or Commands(form.size).values, form["state"].items
-    state = Nested(listed.starts, Values(len(listed.items), number=listed.items.number))
+    state: Nested[Values] = Nested(listed.starts, Values(len(listed.items), number=listed.items.number))
     return Commands(form.size, action=action.astype(np.uint8), parts=form.named_parts("entry")).replace(
         moment=np.where(action == Action.FOLD, form.time("before"), since),
         event=form.name("event"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import groupby, pairwise
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
@@ -35,7 +35,7 @@ def plain(events: Events) -> Iterator[Plain]:
 
 
 @cache
-def _row_type(table: type[Table], present: tuple[str, ...]) -> Any:
+def _row_type(table: Any, present: tuple[str, ...]) -> Any:
     """A struct for a row, in which the columns that are absent have their blank value."""
     absent = [name for name in table.columns() if name not in present]
     blanks = [(name, Any, _listed(getattr(table(1), name))[0]) for name in absent]
@@ -45,7 +45,7 @@ def _row_type(table: type[Table], present: tuple[str, ...]) -> Any:
 
 
 def _rows(table: Table) -> list[Any]:
-    row, columns = _row_type(type(table), tuple(vars(table))), list(map(_listed, vars(table).values()))
+    row, columns = _row_type(cast(Any, type(table)), tuple(vars(table))), list(map(_listed, vars(table).values()))
     return list(map(row, *columns)) if columns else [row()] * len(table)
 
 

@@ -129,7 +129,9 @@ class Form:
             return None
         items = self[field].items
         keys, values = (items.items[np.arange(first, len(items.items), 2)] for first in (0, 1))
-        pairs = Nested(items.starts // 2, Values(len(keys), key=keys.text, number=values.number, text=values.text))
+        pairs: Nested[Values] = Nested(
+            items.starts // 2, Values(len(keys), key=keys.text, number=values.number, text=values.text)
+        )
         self.refuse(pairs.lengths > MAX_KEYS, f"{field} has more than the limit of {MAX_KEYS:,} keys")
         self._check_names(f"a key of {field}", keys.text, True, pairs.owners)
         self._check_names(f"a value of {field}", values.text, False, pairs.owners)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from rankstream.columns.table import filled
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Ints
 from rankstream.events.checking import filled

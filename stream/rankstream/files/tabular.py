@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rankstream.columns.table import concat
+from rankstream.columns.table import concat, filled
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Floats, Ints
 from rankstream.events.cells import TEXT, Cells
-from rankstream.events.checking import Checked, check, filled
+from rankstream.events.checking import Checked, check
 from rankstream.events.schema import ID_FIELDS, Type
 from rankstream.files import dates, names, numbers
 from rankstream.files.column import Column, number_cells
