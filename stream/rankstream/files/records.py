@@ -10,7 +10,6 @@ import numpy as np
 from rankstream.columns.table import filled
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Ints
-from rankstream.events.checking import filled
 from rankstream.events.decoding import decode_mixed
 from rankstream.events.schema import TELLTALES
 from rankstream.files.contents import Contents, Unreadable
