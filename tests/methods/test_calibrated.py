@@ -51,14 +51,19 @@ def indicators(reviews):
     return np.eye(reviews.items)[reviews.item], np.eye(reviews.reviewers)[reviews.reviewer]
 
 
+def effects(fit):
+    return np.concatenate([fit.rating, fit.offset])
+
+
 def dense_fit(reviews, alpha, beta):
     """Ratings, then offsets, by least squares on the reviews and one more row for each prior."""
-    mean = reviews.score.mean()
+    mean = np.average(reviews.score, weights=reviews.weight)
+    root = np.ones(len(reviews.score)) if reviews.weight is None else np.sqrt(reviews.weight)
     penalty = np.sqrt(np.repeat([alpha, beta], [reviews.items, reviews.reviewers]))
-    rows = np.vstack([np.hstack(indicators(reviews)), np.diag(penalty)])
-    effects = np.linalg.lstsq(rows, np.concatenate([reviews.score - mean, 0 * penalty]))[0]
-    effects[: reviews.items] += mean
-    return effects
+    rows = np.vstack([root[:, None] * np.hstack(indicators(reviews)), np.diag(penalty)])
+    solution = np.linalg.lstsq(rows, np.concatenate([root * (reviews.score - mean), 0 * penalty]))[0]
+    solution[: reviews.items] += mean
+    return solution
 
 
 def dense_priors(reviews, item_prior=None, reviewer_prior=None):
@@ -90,13 +95,13 @@ def tau(rng, rating, truth):
 @given(stars, st.floats(-9, 4), st.floats(-9, 4))
 def test_fixed_priors_give_the_least_squares_solution(reviews, a, b):
     fit = Calibrated(item_prior=10**a, reviewer_prior=10**b).fit(reviews)
-    assert np.concatenate(fit) == pytest.approx(dense_fit(reviews, 10**a, 10**b), abs=1e-6 if min(a, b) < -6 else 1e-8)
+    assert effects(fit) == pytest.approx(dense_fit(reviews, 10**a, 10**b), abs=1e-6 if min(a, b) < -6 else 1e-8)
 
 
 @given(stars, st.sampled_from([(0, 2), (2, 0)]))
 def test_one_prior_may_be_zero(reviews, pair):
     fit = Calibrated(item_prior=pair[0], reviewer_prior=pair[1]).fit(reviews)
-    assert np.concatenate(fit) == pytest.approx(dense_fit(reviews, *pair), abs=1e-8)
+    assert effects(fit) == pytest.approx(dense_fit(reviews, *pair), abs=1e-8)
 
 
 def test_without_priors_each_panels_offsets_sum_to_zero():
@@ -114,7 +119,7 @@ def test_a_long_chain_without_priors_is_solved_to_its_far_end():
 def test_learned_priors_maximise_the_marginal_likelihood_where_reviews_form_no_loop(fixed):
     reviews, _ = simulate(np.random.default_rng(1), *chain(40), offsets=1)
     expected = dense_fit(reviews, *dense_priors(reviews, **fixed))
-    assert np.concatenate(Calibrated(**fixed).fit(reviews)) == pytest.approx(expected, abs=1e-3)
+    assert effects(Calibrated(**fixed).fit(reviews)) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("offsets", [0.3, 1, 2])
@@ -122,11 +127,11 @@ def test_learned_priors_come_close_to_that_maximum_elsewhere(offsets):
     rng = np.random.default_rng(2)
     reviews, _ = simulate(rng, *assign(rng, 30, 12, 3), offsets)
     expected = dense_fit(reviews, *dense_priors(reviews))
-    assert np.concatenate(Calibrated().fit(reviews)) == pytest.approx(expected, abs=0.03)
+    assert effects(Calibrated().fit(reviews)) == pytest.approx(expected, abs=0.03)
 
 
 def test_two_shared_items_reveal_a_harsh_reviewer():
-    rating, (harsh, lenient) = Calibrated().fit(board("pqrstrstuv", "HHHHHLLLLL", [6, 5, 4, 3, 2, 9, 8, 7, 6, 5]))
+    rating, (harsh, lenient), *_ = Calibrated().fit(board("pqrstrstuv", "HHHHHLLLLL", [6, 5, 4, 3, 2, 9, 8, 7, 6, 5]))
     assert (np.diff(rating) < 0).all()
     assert harsh < 0 < lenient
 
@@ -140,7 +145,7 @@ def test_noise_free_scores_give_back_the_truth(design):
 @pytest.mark.parametrize("score", [0, 0.1, -1e15])
 @pytest.mark.parametrize(("items", "reviewers"), [("a", "X"), ("aab", "XYY")])
 def test_equal_scores_are_the_rating(items, reviewers, score):
-    rating, offset = Calibrated().fit(board(items, reviewers, [score] * len(items)))
+    rating, offset, *_ = Calibrated().fit(board(items, reviewers, [score] * len(items)))
     assert (rating == score).all()
     assert (offset == 0).all()
 
@@ -159,7 +164,7 @@ def test_panels_that_share_no_item_each_keep_their_order():
 
 @given(methods, boards(st.floats(-1e15, 1e15)))
 def test_any_board_gives_finite_results_on_the_scale_of_its_scores(method, reviews):
-    rating, offset = method.fit(reviews)
+    rating, offset, *_ = method.fit(reviews)
     reach = len(reviews.score) * np.ptp(reviews.score)
     assert (abs(rating - reviews.score.min()) <= reach).all()
     assert (abs(offset) <= reach).all()
@@ -176,7 +181,7 @@ def test_the_unit_and_origin_of_the_scores_do_not_matter(reviews):
 def test_the_order_of_the_reviews_changes_no_bit(method, reviews, random):
     order = random.sample(range(len(reviews.score)), len(reviews.score))
     shuffled = board(reviews.item[order], reviews.reviewer[order], reviews.score[order])
-    assert np.concatenate(method.fit(shuffled)).tobytes() == np.concatenate(method.fit(reviews)).tobytes()
+    assert effects(method.fit(shuffled)).tobytes() == effects(method.fit(reviews)).tobytes()
 
 
 @given(methods, boards(st.floats(0, 10)))
@@ -217,7 +222,7 @@ def test_learned_priors_rank_well_however_far_reviewers_differ(offsets, expected
 
 def test_real_listeners_give_the_reference_values(data):
     item, reviewer, score = zip(*read(data / "speech-ja.csv"), strict=True)
-    rating, offset = FIXED.fit(board(item, reviewer, score))
+    rating, offset, *_ = FIXED.fit(board(item, reviewer, score))
     best = sorted(zip(rating, sorted(set(item)), strict=True), reverse=True)[:3]
     offsets = sorted(zip(offset, sorted(set(reviewer)), strict=True))
     assert [(name, round(value, 5)) for value, name in [*best, offsets[0], offsets[-1]]] == [
@@ -247,3 +252,60 @@ def test_a_few_real_reviews_agree_better_with_an_independent_panel_once_calibrat
         reviews = board(*zip(*rows, strict=True))
         taus.append([tau(rng, method.fit(reviews).rating, truth) for method in (Mean(), ZScore(), FIXED, Calibrated())])
     assert np.mean(taus, axis=0) == pytest.approx([0.669, 0.668, 0.689, 0.689], abs=0.012)
+
+
+@given(stars, st.data())
+def test_weights_give_the_weighted_least_squares_solution(reviews, data):
+    weight = data.draw(st.lists(st.floats(0.01, 100), min_size=len(reviews.score), max_size=len(reviews.score)))
+    reviews = reviews._replace(weight=np.array(weight))
+    assert effects(FIXED.fit(reviews)) == pytest.approx(dense_fit(reviews, 0.5, 5), abs=1e-8)
+
+
+def test_learned_priors_do_not_depend_on_the_unit_of_the_weights():
+    rng = np.random.default_rng(7)
+    reviews, _ = simulate(rng, *assign(rng, 30, 12, 3), offsets=1)
+    weight = rng.uniform(1, 5, 90)
+    small, large = (effects(Calibrated().fit(reviews._replace(weight=unit * weight))) for unit in (1, 100))
+    assert small == pytest.approx(large)
+
+
+@given(methods, stars, st.lists(st.sampled_from([1e-300, 1e-6, 1, 1e15]), min_size=48, max_size=48))
+def test_any_priors_and_weights_give_finite_intervals_around_the_rating(method, reviews, weight):
+    fit = method.fit(reviews._replace(weight=np.array(weight[: len(reviews.score)])))
+    assert np.isfinite([fit.rating, *fit.fields.values()]).all()
+    assert (fit.fields.get("low", -np.inf) <= fit.rating).all()
+
+
+@pytest.mark.parametrize(
+    ("items", "reviewers", "each", "offsets", "noise", "weighted", "boards"),
+    [
+        (200, 100, 3, 0.3, 0.5, False, 50),
+        (200, 100, 3, 2, 0.5, False, 50),
+        (200, 100, 3, 1, 1, True, 50),
+        (3000, 1000, 4, 1, 1, False, 2),
+        (50, 10, 3, 1, 0.7, False, 400),
+    ],
+)
+def test_the_intervals_cover_the_truth_95_times_in_100(items, reviewers, each, offsets, noise, weighted, boards):
+    rng, covered = np.random.default_rng(8), []
+    for _ in range(boards):
+        weight = rng.choice([0.25, 1, 4], items * each) if weighted else np.ones(items * each)
+        reviews, truth = simulate(rng, *assign(rng, items, reviewers, each), offsets, noise / np.sqrt(weight))
+        fields = Calibrated().fit(reviews._replace(weight=weight)).fields
+        covered.append((fields["low"] <= truth) & (truth <= fields["high"]))
+    assert 0.93 <= np.mean(covered) <= 0.97
+
+
+@pytest.mark.parametrize(
+    ("items", "reviewers", "expected"),
+    [
+        ("aabb", "XYXY", []),
+        ("aaabb", "WXYYZ", ["one review (3 of 4)"]),
+        ("abcd", "XXYY", ["2 groups"]),
+        ("abc", "XYZ", ["one review (3 of 3)", "3 groups"]),
+    ],
+)
+def test_says_when_calibration_has_nothing_to_stand_on(items, reviewers, expected):
+    warnings = Calibrated().fit(board(items, reviewers, range(len(items)))).facts.get("warnings", [])
+    assert len(warnings) == len(expected)
+    assert all(words in warning for words, warning in zip(expected, warnings, strict=True))

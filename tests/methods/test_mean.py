@@ -7,10 +7,11 @@ from rankstream.methods.mean import Mean
 from rankstream.methods.reviews import Reviews
 
 
-def fit(*items):
+def fit(*items, weight=None):
     item = np.repeat(np.arange(len(items), dtype=np.int32), [len(own) for own in items])
     reviewer = np.concatenate([np.arange(len(own), dtype=np.int32) for own in items])
-    return Mean().fit(Reviews(item, reviewer, np.concatenate(items).astype(float), len(items), int(reviewer.max()) + 1))
+    score = np.concatenate(items).astype(float)
+    return Mean().fit(Reviews(item, reviewer, score, len(items), int(reviewer.max()) + 1, weight))
 
 
 def test_the_rating_is_the_mean_score():
@@ -33,3 +34,7 @@ def test_repeating_a_fractional_score_keeps_it():
 def test_the_same_scores_in_another_order_tie(scores):
     first, second = fit(scores, scores[::-1]).rating
     assert min(scores) <= first == second <= max(scores)
+
+
+def test_a_weight_counts_a_score_that_many_times():
+    assert fit([1, 5], [4], weight=np.array([3, 1, 0.1])).rating.tolist() == [2, 4]

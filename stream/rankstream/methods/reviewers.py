@@ -26,17 +26,31 @@ def describe(reviews: Reviews) -> Habits:
     return Habits(count, mean, np.sqrt(np.bincount(reviewer, deviation**2) / count))
 
 
-def means(group: Ints, value: Floats) -> Floats:
-    """The mean value of each group. Groups with the same values, in any order, get the same bits."""
-    ascending = np.argsort(value)
-    return _means_in_order(group[ascending], value[ascending])
+def leniency(reviews: Reviews) -> Floats:
+    """Each reviewer's mean less the mean of all scores."""
+    return means(reviews.reviewer, reviews.score) - reviews.score.mean()
 
 
-def _means_in_order(group: Ints, value: Floats) -> Floats:
-    count = np.bincount(group)
+def lone_reviews(reviews: Reviews) -> list[str]:
+    """A warning, if most reviewers' habits cannot be told from the quality of what they saw."""
+    lone = int((np.bincount(reviews.reviewer) == 1).sum())
+    warning = (
+        f"Most reviewers have one review ({lone:,} of {reviews.reviewers:,}), so a harsh one looks like a weak item."
+    )
+    return [warning] if 2 * lone > reviews.reviewers else []
+
+
+def means(group: Ints, value: Floats, weight: Floats | None = None) -> Floats:
+    """The mean value of each group. Groups with the same values and weights, in any order, get the same bits."""
+    ascending = np.argsort(value) if weight is None else np.lexsort([weight, value])
+    return _means_in_order(group[ascending], value[ascending], 1.0 if weight is None else weight[ascending])
+
+
+def _means_in_order(group: Ints, value: Floats, weight: Floats | float = 1.0) -> Floats:
+    count = np.bincount(group, np.broadcast_to(weight, len(group)))
     # Huge values are summed as distances from a round number near them, or their last digits would be lost.
-    anchor = np.trunc(np.bincount(group, value) / count / 2**20) * 2**20
-    mean = anchor + np.bincount(group, value - anchor[group]) / count
+    anchor = np.trunc(np.bincount(group, weight * value) / count / 2**20) * 2**20
+    mean = anchor + np.bincount(group, weight * (value - anchor[group])) / count
     # Rounding would put the mean of three times 0.1 above 0.1.
     low, high = np.full(len(count), np.inf), np.full(len(count), -np.inf)
     np.minimum.at(low, group, value)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankstream.methods.reviewers import describe, means
+from rankstream.methods.reviewers import describe, lone_reviews, means
 from rankstream.methods.reviews import Fit, ReviewMethod, Reviews
 
 
@@ -16,4 +16,5 @@ class ZScore(ReviewMethod, frozen=True, kw_only=True):
         item, reviewer, score = reviews.item, reviews.reviewer, reviews.score
         _, mean, spread = describe(reviews)
         z = (score - mean[reviewer]) / np.where(spread > 0, spread, 1.0)[reviewer]
-        return Fit(means(item, z), mean - score.mean())
+        warnings = lone_reviews(reviews)
+        return Fit(means(item, z, reviews.weight), mean - score.mean(), {}, {"warnings": warnings} if warnings else {})
