@@ -9,17 +9,25 @@ from rankstream.methods.families import Method
 METHODS: dict[str, dict[str, str]] = {
     "matches": {
         "elo": "elo.Elo",
+        "digraph": "digraph.MatchDigraph",
+        "pagerank": "pagerank.PageRank",
+        "points": "points.Clyde",
     },
     "reviews": {
         "calibrated": "calibrated.Calibrated",
         "mean": "mean.Mean",
         "zscore": "zscore.ZScore",
+        "cardinal": "cardinal_ranking.CardinalRanking",
     },
-    "ballots": {},
+    "ballots": {
+        "borda": "borda.Borda",
+        "digraph": "digraph.BallotDigraph",
+    },
     "scores": {
         "best": "running.Best",
         "latest": "running.Latest",
         "sum": "running.Sum",
+        "composite": "composite.Composite",
     },
 }
 

@@ -1,0 +1,53 @@
+"""Ratings and predicted scores from the points that each side scores and allows."""
+
+import numpy as np
+
+from rankstream.compiled import Floats, Ints
+from rankstream.methods.families import Fields, Fit, Points
+from rankstream.methods.matches import FittedMatches, Matches
+from rankstream.methods.places import contests
+from rankstream.methods.ties import tied
+
+
+class Clyde(FittedMatches, frozen=True, kw_only=True):
+    """Skiena, "The Data Science Design Manual", 4.5. The rating is points scored less points allowed, per game.
+
+    x is predicted to score the mean of what x scores and what y allows, plus `home_advantage` at home.
+    """
+
+    home_advantage: Points = 3.0
+
+    def fit(self, events: Matches) -> Fit:
+        usable = events.scored & (events.side[events.starts[1:] - 1] == 1)
+        match = contests(events.starts)
+        weight = (np.where(events.weight > 0, events.weight, 1.0) * usable)[match]
+        a, b, is_a = events.score_a[match], events.score_b[match], events.side == 0
+        scored = _mean(events.player, np.where(is_a, a, b), weight)
+        allowed = _mean(events.player, np.where(is_a, b, a), weight)
+        spread = np.sqrt(_mean(np.zeros_like(match), np.square(a - b), weight))
+        rating = tied(np.nan_to_num(scored - allowed), 1e-13 * np.nan_to_num(abs(scored) + abs(allowed)))
+        fields = {"scored": scored, "allowed": allowed, "_spread": np.repeat(spread, len(rating))}
+        left_out = f"Matches without two scores are left out: {(~usable).sum():,} of {len(usable):,}."
+        return Fit(rating, fields, {} if usable.all() else {"warnings": [left_out]})
+
+    def predict(self, fields: Fields, lineups: Matches) -> Fields:
+        """A newcomer's figures are left out of each mean. The chance takes margins to vary as they have so far."""
+        from scipy.special import ndtr
+
+        team = 2 * contests(lineups.starts) + lineups.side
+        scored, allowed, spread = (
+            _mean(team, fields[name][lineups.player]).reshape(-1, 2) for name in ("scored", "allowed", "_spread")
+        )
+        attack, defence = scored, allowed[:, ::-1]
+        a, b = ((np.fmin(attack, defence) + np.fmax(attack, defence)) / 2).T
+        a = a + self.home_advantage * lineups.home
+        with np.errstate(divide="ignore", invalid="ignore"):
+            chance = np.nan_to_num(ndtr((a - b) / np.fmax(*spread.T)), nan=0.5)
+        return {"chance": chance, "score_a": a, "score_b": b}
+
+
+def _mean(group: Ints, value: Floats, weight: Floats | float = 1.0) -> Floats:
+    """NaN for a group with no value that counts."""
+    weight = np.where(np.isnan(value), 0.0, weight)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(group, weight * np.nan_to_num(value)) / np.bincount(group, weight)
