@@ -9,6 +9,9 @@ from rankstream.methods.families import Method
 METHODS: dict[str, dict[str, str]] = {
     "matches": {
         "elo": "elo.Elo",
+        "skill": "skill.Skill",
+        "glicko2": "glicko2.Glicko2",
+        "bradley-terry": "bradley_terry.BradleyTerry",
         "digraph": "digraph.MatchDigraph",
         "pagerank": "pagerank.PageRank",
         "points": "points.Clyde",

@@ -1,0 +1,78 @@
+"""What `skill` learns about the sport itself, by recursive Gauss-Newton steps on the log loss of its own predictions.
+
+This is the recursive prediction error method. Each quantity of the filter is a *jet*: its value, then its derivative by
+each trait. So a prediction knows how each trait would have changed it, through all the matches before.
+
+A jet is stored as a linear function of the traits' shifts, and read back at the shifts of that later time. Without
+this a trait that acts only once, such as a newcomer's variance, would never see the effect of a step, and overshoot.
+"""
+
+import math
+
+import numpy as np
+
+from rankstream.compiled import Floats, inlined, kernel
+
+# The places in a jet. Traits before SLOPE are shifted by adding; the others are positive, and shifted in the logarithm.
+(
+    VALUE,
+    HOME,  # side 0's lead at home
+    NUMBERS,  # a team's strength for the square root of its size
+    NEWCOMER,  # a newcomer's lead over the active pool
+    GROWTH,  # what a player gains with experience
+    FADE,  # the share of a recent change that was only form
+    SLOPE,  # on the logit of a prediction
+    PRIOR,  # a newcomer's variance
+    DRIFT,  # the variance that a typical gap between matches adds
+    STEP,  # the variance that a match adds
+    PULL,  # toward the pool, in a typical gap
+    MARGIN,  # the logits that a typical margin stands for
+    TRUST,  # the odds of the margin's share in an update, against the result's
+    GROUND,  # the variance of a player's own home advantage
+    CONTEXT,  # the variance of a player's offset in a context
+) = range(15)
+JET = CONTEXT + 1
+
+# How far a sport's traits may be from their starting values, as standard deviations of the shifts.
+DOUBT = np.array([0, 0.3, 1.5, 0.5, 0.5, 0.3, 0.2, 1, 2, 2, 2, 0.3, 1, 1.4, 1.4])
+
+_FORGETTING = 1e-5  # in a match, of the certainty about the traits: a sport changes too
+_FURTHEST = 6  # in standard deviations
+
+
+@inlined
+def evaluate(start: Floats, shift: Floats, traits: Floats) -> None:
+    for trait in range(JET):
+        traits[trait] = start[trait] + shift[trait] if trait < SLOPE else start[trait] * math.exp(shift[trait])
+
+
+@inlined
+def moved(jet: Floats, shift: Floats) -> float:
+    """What the shifts add to a value, to first order."""
+    total = 0.0
+    for trait in range(1, JET):
+        total += jet[trait] * shift[trait]
+    return total
+
+
+@kernel
+def learn(
+    shift: Floats, covariance: Floats, doubt: Floats, lead: Floats, surprise: float, information: float, gain: Floats
+) -> None:
+    """An extended Kalman step, given a lead's jet and the slope and curvature of the log likelihood in that lead."""
+    variance = 0.0
+    for trait in range(JET):
+        gain[trait] = 0.0
+        for other in range(JET):
+            gain[trait] += covariance[trait * JET + other] * lead[other]
+        variance += gain[trait] * lead[trait]
+    variance = max(variance, 0.0)
+    # An upset that was thought impossible has no curvature, so its own square limits the step.
+    step = surprise / (1 + max(information, surprise**2) * variance)
+    narrowing = information / (1 + information * variance)
+    for trait in range(JET):
+        limit = _FURTHEST * doubt[trait]
+        shift[trait] = min(max(shift[trait] + gain[trait] * step, -limit), limit)
+        for other in range(JET):
+            covariance[trait * JET + other] -= gain[trait] * gain[other] * narrowing
+        covariance[trait * (JET + 1)] += _FORGETTING * (doubt[trait] ** 2 - covariance[trait * (JET + 1)])
