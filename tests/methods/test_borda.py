@@ -76,7 +76,7 @@ def test_the_textbooks_colours_form_a_cycle():
     red, green, blue = range(3)
     fit = Borda().fit(ballots([red, green, blue], [blue, red, green], [green, blue, red]))
     assert fit.named["cycle"].tolist() == [red, green, blue]
-    assert fit.facts == {"condorcet_winner": None}
+    assert "condorcet_winner" not in fit.named
 
 
 def test_a_condorcet_winner_is_found_far_down_bordas_order():

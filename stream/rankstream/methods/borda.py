@@ -25,7 +25,7 @@ class Borda(Fitted, frozen=True, kw_only=True):
 
     def fit(self, events: Ballots) -> Fit:
         total = points(events, self.weights)
-        return Fit(total, {}, *Majorities(events, total).report())
+        return Fit(total, named=Majorities(events, total).report())
 
 
 def points(ballots: Ballots, weights: Weights) -> Floats:

@@ -25,12 +25,12 @@ class Majorities:
         """For each two finalists: the voters who prefer the first, less those who prefer the second."""
         return self._margins(self.finalists, self.finalists)
 
-    def report(self) -> tuple[dict[str, None], dict[str, Ints]]:
-        """A fit's `facts` and `named`. Where majorities tie there may be neither a winner nor a cycle."""
+    def report(self) -> dict[str, Ints]:
+        """For a fit's `named`. Where majorities tie there may be neither a winner nor a cycle."""
         if (winner := self._winner()) is not None:
-            return {}, {"condorcet_winner": np.array(winner)}
+            return {"condorcet_winner": np.array(winner)}
         cycle = self._cycle()
-        return {"condorcet_winner": None}, {"cycle": self.finalists[cycle]} if cycle else {}
+        return {"cycle": self.finalists[cycle]} if cycle else {}
 
     def _winner(self) -> int | None:
         """Exact among all the items: the winner is among those that beat whichever item is tried."""

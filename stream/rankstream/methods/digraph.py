@@ -33,10 +33,10 @@ class BallotDigraph(Fitted, frozen=True, kw_only=True):
         fit = _rank(Wins(events.entries, finalists[winner], finalists[loser], margin[winner, loser]))
         rest = np.setdiff1d(np.arange(events.entries), finalists)
         fit.rating[rest] = -1 - np.unique(cost[rest], return_inverse=True)[1]
-        facts, named = majorities.report()
+        named = majorities.report()
         if "condorcet_winner" in named and named["condorcet_winner"] in rest:
             fit.rating[named["condorcet_winner"]] = fit.rating.max() + 1
-        return Fit(fit.rating, {}, {**fit.facts, **facts}, {**fit.named, **named})
+        return fit._replace(named={**fit.named, **named})
 
 
 def _rank(wins: Wins) -> Fit:
