@@ -10,10 +10,13 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from rankstream import __version__
+from rankstream.cli.ab import ab
+from rankstream.cli.compare import compare
 from rankstream.cli.demo import demo
 from rankstream.cli.export import export
 from rankstream.cli.rate import rate
 from rankstream.cli.send import send
+from rankstream.cli.simulate import simulate
 from rankstream.cli.terminal import say
 from rankstream.cli.top import top
 from rankstream.cli.topics import topics
@@ -31,7 +34,7 @@ app = App(
     result_action="return_none",
     suppress_keyboard_interrupt=False,
 )
-_COMMANDS: list[Callable[..., None]] = [demo, rate, worker, send, top, export, topics]
+_COMMANDS: list[Callable[..., None]] = [demo, rate, worker, send, top, export, topics, ab, compare, simulate]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 
