@@ -78,8 +78,9 @@ class BatchThread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
         self.lag, behind = sum(lags.values()), {partition.topic for partition, lag in lags.items() if lag > 0}
         for at, fetch in enumerate(fetches, 1):
             fetch.backlog = fetch.topic in behind or any(later.topic == fetch.topic for later in fetches[at:])
-        silent = [(state.timestamp or 0) / 1000 for each, state in states.items() if each not in fetcher._records]
-        self.consumer.note_progress(time.time() - max(min(silent, default=time.time()), reading.since))
+        awaited = states.keys() - fetcher._records.keys()
+        silent_since = [max((states[each].timestamp or 0) / 1000, reading.asked_at[each]) for each in awaited]
+        self.consumer.note_progress(time.time() - min(silent_since, default=time.time()))
         return fetches
 
     async def read(self, reading: Reading) -> None:

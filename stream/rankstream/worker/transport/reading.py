@@ -23,7 +23,7 @@ class Reading:
         self.expected = dict(starts)
         # Committed even where nothing comes, or retention could take a partition's first records unnoticed.
         self.acked = dict(starts)
-        self.since = time.time()
+        self.asked_at = dict.fromkeys(starts, time.time())  # a partition is asked for more once its fetch is taken
         self._wake = wake
         # Two counters, because each is written by only one of the two threads.
         self._taken: Counter[str] = Counter()
@@ -40,7 +40,7 @@ class Reading:
     def admit(self, fetch: Fetch) -> None:
         partition, end, size = TopicPartition(fetch.topic, fetch.partition), fetch.end, fetch.size
         self.check(partition, fetch.start)
-        self.expected[partition] = end
+        self.expected[partition], self.asked_at[partition] = end, time.time()
         self._taken[fetch.topic] += size
 
         def ack() -> None:
