@@ -27,6 +27,7 @@ def test_an_erased_id_leaves_the_brokers_files_though_nothing_more_is_written(cl
     isolated.leaderboard("reviews", 1)
     isolated.leaderboard("matches", 1)
     assert topics_that_hold(NAME, cluster, isolated) == COMPACTED
+    assert "WARNING" not in worker.said()
 
     erase = {"action": "erase", "entry": NAME}
     isolated.send("board-commands", erase | {"board": "matches"}, erase | {"board": "reviews"})
@@ -39,3 +40,12 @@ def test_an_erased_id_leaves_the_brokers_files_though_nothing_more_is_written(cl
     isolated.send("match-results", match, {"id": "m0", "time": 1, "winner": NAME, "loser": "b"})
     assert isolated.ratings("matches", 2) == approx({"b": 1484, "someone-to-keep": 1484.74}, abs=0.01)
     assert not topics_that_hold(NAME, cluster, isolated)
+
+
+def test_topics_that_would_keep_an_erased_id_for_too_long_are_named(system):
+    system.run("topics", "--create")
+    system.configure(compaction_lag="1h")
+    warnings = [line for line in system.start().ready().said().splitlines() if "WARNING" in line]
+    assert len(warnings) == len(COMPACTED)
+    for topic in COMPACTED:
+        assert f"{topic} needs max.compaction.lag.ms=3600000, delete.retention.ms=3600000" in "".join(warnings)

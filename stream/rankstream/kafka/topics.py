@@ -21,6 +21,7 @@ _INPUTS: dict[Type, str] = {
     "score": "scores",
     "command": "board-commands",
 }
+_ERASING = ("max.compaction.lag.ms", "delete.retention.ms")
 
 
 class Topic(NamedTuple):
@@ -102,8 +103,21 @@ class Topics:
                 async with asyncio.timeout(60):
                     while not {topic.name for topic in missing} <= (await _partitions(client)).keys():
                         await asyncio.sleep(0.05)
-            await self._check_compacted(client)
+            if (await _config(client, self.changelog)).get("cleanup.policy", "compact") != "compact":
+                raise BadState(f"the topic {self.changelog} would lose state: set its cleanup.policy to compact")
             return [topic.name for topic in missing]
+
+    async def slow_to_erase(self) -> list[str]:
+        """What would keep an erased id past its deadline. `compaction_lag` configures a topic only when it is made."""
+        faults = []
+        async with connected(self.kafka, admin(self.kafka)) as client:
+            for name, _, _, due in self.all():
+                if due["cleanup.policy"] == "compact":
+                    found = due | await _config(client, name)
+                    keys = [key for key in _ERASING if int(found[key]) > int(due[key])]
+                    keys += [] if "compact" in found["cleanup.policy"] else ["cleanup.policy"]
+                    faults += [f"{name} needs {', '.join(f'{key}={due[key]}' for key in keys)}"] if keys else []
+        return faults
 
     def check_setting(self, existing: dict[str, int]) -> None:
         shards = self.kafka.shards
@@ -139,12 +153,11 @@ class Topics:
                     f"cannot create the topic {name}: {cause}; `rankstream topics` lists those needed"
                 )
 
-    async def _check_compacted(self, client: Any) -> None:
-        (response,) = await answer(client.describe_configs, [ConfigResource(ConfigResourceType.TOPIC, self.changelog)])
-        for *_, entries in response.resources:
-            for key, value, *_ in entries:
-                if key == "cleanup.policy" and value != "compact":
-                    raise BadState(f"the topic {self.changelog} would lose state: set its cleanup.policy to compact")
+
+async def _config(client: Any, topic: str) -> dict[str, str]:
+    """Empty where the broker does not say."""
+    (response,) = await answer(client.describe_configs, [ConfigResource(ConfigResourceType.TOPIC, topic)])
+    return {key: value for *_, entries in response.resources for key, value, *_ in entries}
 
 
 async def _partitions(client: Any) -> dict[str, int]:

@@ -58,6 +58,8 @@ async def _work(context: Context) -> None:
     with context.watchdog.waiting("Kafka to list and create the topics"):
         if created := await context.topics.create():
             log.info("created the topics %s", ", ".join(created))
+        for fault in await context.topics.slow_to_erase():
+            log.warning("erased ids will be kept for longer than kafka.compaction_lag promises: %s", fault)
     warm()
     intake = Intake(context)
     owner = Ownership(context, intake)
