@@ -10,7 +10,6 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.consumer import fetcher
 from aiokafka.consumer.group_coordinator import GroupCoordinator
 from aiokafka.consumer.subscription_state import SubscriptionState
-from aiokafka.record.default_records import _DefaultRecordBatchPy
 
 from rankstream.worker import transport
 from rankstream.worker.transport import application, consumer, recovery
@@ -34,8 +33,7 @@ USED = {
     SubscriptionState: "_assigned_state",
     fetcher.Fetcher: "_create_fetch_waiter _fetch_waiters _notify _records _subscriptions _wait_consume_future",
     fetcher.FetchResult: "_partition_records _topic_partition _update_position",
-    fetcher.PartitionRecords: "_aborted_producers _consume_aborted_up_to _records",
-    _DefaultRecordBatchPy: "_buffer _maybe_uncompress",
+    fetcher.PartitionRecords: "_aborted_producers _aborted_transactions _consume_aborted_up_to _records",
 }
 OURS = (
     "_abandon _cure _current _done _hand_over _is_current _latest _loads _message _next _open_streams _take _taken "
@@ -69,5 +67,5 @@ def test_no_private_name_is_missing_from_the_lists():
                 found.add(node.attr)
             elif isinstance(node, ast.ClassDef):
                 found |= {each.name for each in node.body if hasattr(each, "name")}
-    private = {name for name in found if re.match("_[a-z]", name)}
+    private = {name for name in found if re.match("_[a-z]", name)} - {"_replace"}
     assert private - {name for _, name in THEIRS} == set(OURS.split())

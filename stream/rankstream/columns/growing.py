@@ -10,6 +10,8 @@ from rankstream.compiled import Array
 
 C = TypeVar("C")
 
+_GROWTH = 4  # fresh pages are slow to touch, so it pays to move a column seldom
+
 
 class Growing(Generic[C]):
     """`rows` is a view of everything so far. Growing never changes what an earlier view shows."""
@@ -46,7 +48,7 @@ class _Array:
         size = self.size + len(more)
         if size > len(self._room):
             # Spare room is never touched, so it is address space and not memory.
-            room = np.empty((2 * size, *self._room.shape[1:]), self._room.dtype)
+            room = np.empty((_GROWTH * size, *self._room.shape[1:]), self._room.dtype)
             room[: self.size] = self._room[: self.size]
             self._room = room
         self._room[self.size : size] = more

@@ -92,7 +92,7 @@ class Text(Ragged):
         return _choose(self.starts, self.items, choices.starts, choices.items)
 
     def _items_of(self, rows: Ints, starts: Ints) -> Bytes:
-        return gather(self.items, self.starts[rows], starts)
+        return gather(self.items, self.starts[rows], starts, 0)
 
 
 @inlined
@@ -127,12 +127,12 @@ def mix(value: np.uint64) -> np.uint64:
 
 
 @kernel
-def gather(data: Bytes, sources: Ints, starts: Ints) -> Bytes:
-    """Runs of `data`, each from its source, laid out at `starts`."""
+def gather(data: Bytes, sources: Ints, starts: Ints, gap: int) -> Bytes:
+    """Runs of `data`, each from its source, laid out at `starts`, with `gap` bytes left unset after each."""
     size = starts[-1]
     out = np.empty(size + 8, np.uint8)
     for row, source in enumerate(sources):
-        length = starts[row + 1] - starts[row]
+        length = starts[row + 1] - starts[row] - gap
         for at in range(0, length, 8):
             store_word(out, starts[row] + at, _word(data, source + at, source + length))
     return out[:size]

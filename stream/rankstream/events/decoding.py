@@ -1,6 +1,7 @@
-"""JSON records to checked events. One record is one event, and a bad one never touches its neighbours."""
+"""JSON records to checked events."""
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -9,14 +10,16 @@ import numpy as np
 from rankstream.compiled import Ints
 from rankstream.events.checking import Checked, check
 from rankstream.events.flatten import flatten
-from rankstream.events.schema import MAX_EVENT_BYTES, SCHEMAS, TELLTALES, Type, type_of
+from rankstream.events.records import Records, structs
+from rankstream.events.schema import SCHEMAS, TELLTALES, Type
 from rankstream.events.tables import Matches, Refusal
 
-Record = bytes | None
+Given = Records | Sequence[bytes | None]
 
 _DECODERS = {kind: msgspec.json.Decoder(schema) for kind, schema in SCHEMAS.items()}
 _PACKER = msgspec.msgpack.Encoder(order="deterministic")
-_AT_ONCE = 512  # decoded events live only this many at a time, so that they stay in the processor's cache
+_TYPES = list(SCHEMAS)
+_NUMBERS: dict[str, int] = {kind: number for number, kind in enumerate(_TYPES)}
 _UNTYPED = (
     "this is not a match (a, b), a review (item), a pair (item_a), a ballot (ranking), a score (entry) "
     "or a command (action)"
@@ -26,12 +29,11 @@ _Outline = msgspec.defstruct("_Outline", [("type", Any, None), *((field, Any, No
 _OUTLINER = msgspec.json.Decoder(_Outline)
 
 
-def decode(kind: Type, records: Sequence[Record], source: Ints, now: int) -> Checked:
+def decode(kind: Type, records: Given, source: Ints, now: int) -> Checked:
     """Records of one type, as a topic holds them."""
     decoder, packed = _DECODERS[kind], bytearray()
     faults: dict[int, str] = {}
-    for first in range(0, len(records), _AT_ONCE):
-        events = _each(decoder, records[first : first + _AT_ONCE], first, faults)
+    for first, events in structs(decoder, Records.of(records), faults):
         mark = len(packed)
         try:
             _PACKER.encode_into(events, packed, mark)
@@ -41,54 +43,32 @@ def decode(kind: Type, records: Sequence[Record], source: Ints, now: int) -> Che
                     events[at] = decoder.type()
                     faults[first + at] = "a whole number is beyond 64 bits; write an id that large as a string"
             _PACKER.encode_into(events, packed, mark)
-    return check(kind, flatten(packed, len(records), SCHEMAS[kind].__struct_fields__), source, now, faults)
+    return check(kind, flatten(packed, len(source), SCHEMAS[kind].__struct_fields__), source, now, faults)
 
 
-def decode_mixed(records: Sequence[Record], source: Ints, now: int) -> Iterator[Checked]:
+def decode_mixed(records: Given, source: Ints, now: int) -> Iterator[Checked]:
     """Records of any types, each known by its `type` or its fields. Commands come last: a fold needs its events."""
+    records, types = Records.of(records), np.empty(len(source), np.int64)
     faults: dict[int, str] = {}
-    rows: dict[Type, list[int]] = {}
-    for row, outline in enumerate(_each(_OUTLINER, records, 0, faults)):
-        named = isinstance(outline.type, str) and outline.type in SCHEMAS
-        if kind := outline.type if named else type_of(lambda field, of=outline: getattr(of, field) is not None):  # type: ignore[misc]
-            rows.setdefault(kind, []).append(row)
-        else:
-            faults.setdefault(row, _UNTYPED)
-    if faults:
-        yield Checked(Matches(0), [Refusal(int(source[row]), cause) for row, cause in sorted(faults.items())])
-    for kind, chosen in sorted(rows.items(), key=lambda each: each[0] == "command"):
-        yield decode(kind, [records[row] for row in chosen], source[np.array(chosen)], now)
+    for first, outlines in structs(_OUTLINER, records, faults):
+        types[first : first + len(outlines)] = _types(outlines)
+    if (untyped := np.flatnonzero(types < 0)).size:
+        yield Checked(Matches(0), [Refusal(int(source[row]), faults.get(row, _UNTYPED)) for row in untyped.tolist()])
+    present, firsts = np.unique(types, return_index=True)
+    for number in sorted(present[np.argsort(firsts)].tolist(), key=lambda number: _TYPES[number] == "command"):
+        if number >= 0:
+            rows = np.flatnonzero(types == number)
+            yield decode(_TYPES[number], records.some(rows), source[rows], now)
 
 
-def _each(decoder: Any, records: Sequence[Record], first: int, faults: dict[int, str]) -> list[Any]:
-    """Decode every record; an empty event holds the place of one that fails."""
-    events: list[Any] = []
-    left = iter(records)
-    if max(map(len, filter(None, records)), default=0) > MAX_EVENT_BYTES:
-        left = (None if record and len(record) > MAX_EVENT_BYTES else record for record in records)
-    while True:
-        try:
-            events.extend(map(decoder.decode, left))
-        except (msgspec.DecodeError, TypeError, UnicodeDecodeError, RecursionError) as error:
-            faults[first + len(events)] = _cause(records[len(events)], error)
-            events.append(decoder.type())
-        else:
-            return events
-
-
-def _cause(record: Record, error: Exception) -> str:
-    if record is None:
-        return "the record is a tombstone; to take an event back, send a void command"
-    if len(record) > MAX_EVENT_BYTES:
-        return "the event is larger than the limit of 1 MiB"
-    if isinstance(error, UnicodeDecodeError):
-        return "the event is not UTF-8"
-    if isinstance(error, RecursionError):
-        return "the JSON is nested too deeply"
-    if isinstance(error, msgspec.ValidationError):
-        problem, _, field = str(error).replace(" | null", "").replace("`", "").partition(" - at $.")
-        return f"{field or 'the event'}: {problem[0].lower()}{problem[1:]}"
-    return str(error) if "JSON" in str(error) else f"JSON is malformed: {str(error).lower()}"
+def _types(outlines: list[Any]) -> list[int]:
+    """The position of each one's type in `_TYPES`, or -1."""
+    types = [_NUMBERS.get(each.type, -1) if type(each.type) is str else -1 for each in outlines]
+    for field, kind in TELLTALES.items():
+        if -1 in types:
+            number, values = _NUMBERS[kind], map(attrgetter(field), outlines)
+            types = [number if old < 0 and value is not None else old for old, value in zip(types, values, strict=True)]
+    return types
 
 
 def _packs(event: Any) -> bool:

@@ -61,7 +61,7 @@ def _cells(data: Bytes, places: Ints, are_ids: bool) -> Cells:
         if kinds & 1 << _UNSIGNED:
             data = np.concatenate([data, np.empty(starts[-1], np.uint8)])
             _spell(data, len(data) - starts[-1], places, sources, starts)
-        cells.text = Text(starts, gather(data, sources, starts))
+        cells.text = Text(starts, gather(data, sources, starts, 0))
     if kinds & 1 << LIST:
         bounds = starts_of(np.where(kind == LIST, number, 0).astype(np.int64))
         cells.items = Nested(bounds, _cells(data, _locate_items(data, sources, bounds), are_ids))

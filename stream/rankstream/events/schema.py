@@ -1,7 +1,6 @@
 """The fields of each type of event, as users write them in JSON. `null` is the same as leaving a field out."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -125,7 +124,3 @@ TELLTALES: dict[str, Type] = {
     "value": "score",
     "values": "score",
 }
-
-
-def type_of(has: Callable[[str], Any]) -> Type | None:
-    return next((kind for field, kind in TELLTALES.items() if has(field)), None)

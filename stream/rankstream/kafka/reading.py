@@ -49,7 +49,7 @@ async def stored_engine(settings: Settings, board: str) -> Engine:
             read = False
             async for record in _until_now(consumer, partition):
                 read = True
-                restore(stored, record)
+                restore(stored, record.key, record.value)
             try:
                 return Engine(settings, b"", dict(stored))
             except LostState:
@@ -58,11 +58,11 @@ async def stored_engine(settings: Settings, board: str) -> Engine:
                     raise
 
 
-def restore(stored: dict[bytes, bytes], record: Any) -> None:
-    if record.value is None:
-        stored.pop(record.key, None)
+def restore(stored: dict[bytes, bytes], key: Any, value: bytes | None) -> None:
+    if value is None:
+        stored.pop(key, None)
     else:
-        stored[record.key] = record.value
+        stored[key] = value
 
 
 async def _partitions(topics: Topics, topic: str) -> int:

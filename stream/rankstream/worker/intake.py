@@ -2,10 +2,8 @@
 
 import asyncio
 import time
-from typing import Any
 
 import msgspec
-import numpy as np
 
 from rankstream.events.checking import Checked
 from rankstream.events.decoding import decode
@@ -16,10 +14,10 @@ from rankstream.events.times import DAY
 from rankstream.kafka.clients import producer
 from rankstream.kafka.writing import Sent, write
 from rankstream.worker.context import Context
-from rankstream.worker.dead_letters import contents, letter
+from rankstream.worker.dead_letters import letter
 from rankstream.worker.process import essential
 from rankstream.worker.routing import Envelope, routed
-from rankstream.worker.transport import Fetch
+from rankstream.worker.transport import Fetch, Unpacked
 
 
 class Intake:
@@ -43,10 +41,10 @@ class Intake:
 
     async def _send(self, kind: Type, fetch: Fetch) -> Sent:
         context, records = self._context, fetch.records()
-        if not records:
+        if not len(records.offsets):
             return []
         events, refusals = checked(kind, fetch.partition, records)
-        context.progress.read += len(records)
+        context.progress.read += len(records.offsets)
         context.progress.dead_letters += len(refusals)
         key = msgspec.json.encode(Envelope(events.kind, fetch.topic, fetch.partition, fetch.backlog))
         sent = [
@@ -54,8 +52,10 @@ class Intake:
             for shard, value in routed(events, context.kafka.shards)
         ]
         if refusals:
-            by_offset = {record.offset: record for record in records}
-            letters = [letter(contents(by_offset[at]), fetch.topic, fetch.partition, at, why) for at, why in refusals]
+            letters = [
+                letter(records.whole(records.offsets.searchsorted(offset)), fetch.topic, fetch.partition, offset, cause)
+                for offset, cause in refusals
+            ]
             sent += await write(self._producer, context.topics.dead_letters, letters)
         return sent
 
@@ -68,15 +68,12 @@ class Intake:
             self._unacked.task_done()
 
 
-def checked(kind: Type, partition: int, records: list[Any]) -> Checked:
+def checked(kind: Type, partition: int, records: Unpacked) -> Checked:
     """The records' events, with the ids and times that their place in Kafka gives to those that have none."""
-    first, now = records[0].offset, time.time_ns() // 1000
-    consecutive = records[-1].offset - first + 1 == len(records)
-    offsets = first + np.arange(len(records)) if consecutive else np.array([record.offset for record in records])
-    events, refusals = decode(kind, [record.value for record in records], offsets, now)
+    now = time.time_ns() // 1000
+    events, refusals = decode(kind, records.values, records.offsets, now)
     if events.undated.any() or lacks_ids(events):
-        stamps = np.array([record.timestamp or 0 for record in records])[np.searchsorted(offsets, events.source)]
-        stamps = stamps.clip(0, 1 << 52)
+        stamps = records.timestamps[records.offsets.searchsorted(events.source)].clip(0, 1 << 52)
         if lacks_ids(events):
             events = with_ids(events, kind[0], (partition, 4), (events.source, 12), (stamps, 11))
         events = with_times(events, stamps * 1000)

@@ -35,7 +35,7 @@ def routed(events: Events, shards: int) -> Iterator[tuple[int, bytes]]:
             yield shard, pack(share[rows])
 
 
-def opened(record: Any) -> tuple[Envelope, Events]:
-    check_format(record.key, "a record on the shard topic")
-    envelope = msgspec.json.decode(record.key, type=Envelope)
-    return envelope, unpack(TABLES[envelope.kind], record.value)
+def opened(key: Any, value: Any) -> tuple[Envelope, Events]:
+    check_format(key, "a record on the shard topic")
+    envelope = msgspec.json.decode(key, type=Envelope)
+    return envelope, unpack(TABLES[envelope.kind], value)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, starmap
 from typing import NamedTuple
 
 import msgspec
@@ -40,8 +40,8 @@ def take_turn(pacer: Pacer, topics: Topics, fetches: list[Fetch]) -> Turn:
     turn = Turn()
     if fetches:
         backlog = False
-        records = (record for fetch in fetches for record in fetch.records())
-        for (_, small), run in groupby(map(opened, records), _joinable):
+        records = (record for fetch in fetches for record in fetch.records().pairs())
+        for (_, small), run in groupby(starmap(opened, records), _joinable):
             for joined in [list(run)] if small else ([each] for each in run):
                 _apply(pacer.engine, joined, turn)
                 backlog = joined[-1][0].backlog

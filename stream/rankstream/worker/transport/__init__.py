@@ -4,7 +4,8 @@ Every use of their private names is in this package. Their versions are pinned, 
 """
 
 from rankstream.worker.transport.application import BatchApp
+from rankstream.worker.transport.batches import Unpacked
 from rankstream.worker.transport.fetches import Fetch
 from rankstream.worker.transport.transactions import enlist
 
-__all__ = ["BatchApp", "Fetch", "enlist"]
+__all__ = ["BatchApp", "Fetch", "Unpacked", "enlist"]

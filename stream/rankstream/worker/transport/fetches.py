@@ -2,13 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
-from aiokafka.errors import CorruptRecordException
+import numpy as np
+from aiokafka.consumer import fetcher
+from aiokafka.record import MemoryRecords
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 
-from rankstream.worker.transport.headers import forgivingly
+from rankstream.worker.transport.batches import CONTROL, TRANSACTIONAL, Batches, Unpacked, batches_in, unpack
+
+
+class _Received:
+    """aiokafka's `MemoryRecords`, but with the bytes in reach."""
+
+    def __init__(self, raw: bytes) -> None:
+        self.raw, parsed = raw, MemoryRecords(raw)
+        self.has_next, self.next_batch, self.size_in_bytes = parsed.has_next, parsed.next_batch, parsed.size_in_bytes
+
+
+fetcher.MemoryRecords = _Received
 
 
 @dataclass
@@ -20,49 +32,44 @@ class Fetch:
     start: int
     end: int
     size: int
-    batches: list[Any]
+    batches: Batches
     raw: bytes
     backlog: bool = False  # more is waiting in the topic
     ack: Callable[[], None] = lambda: None
 
-    def records(self) -> list[Any]:
-        """aiokafka's own records, with `offset`, `timestamp`, `key`, `value` and `headers`. Call it once."""
-        try:
-            records = list(chain.from_iterable(self.batches))
-        except UnicodeDecodeError:
-            records = list(forgivingly(self.raw, {batch.base_offset for batch in self.batches}))
-        self.batches, self.raw = [], b""
-        if records and records[0].offset < self.start:
-            return [record for record in records if record.offset >= self.start]
-        return records
+    def records(self) -> Unpacked:
+        """Call it once: the fetch then lets go of its bytes."""
+        raw, self.raw = self.raw, b""
+        return unpack(raw, self.batches, self.start)
 
 
 def take(result: Any) -> Fetch | None:
-    """What `FetchResult.getall` does, but batch by batch, with no `ConsumerRecord` built."""
+    """What `FetchResult.getall` does, with nothing built for each record."""
     partition = result._topic_partition
     if not result.check_assignment(partition):
         return None
     unread = result._partition_records
-    data, aborted, start = unread._records, unread._aborted_producers, unread.next_fetch_offset
-    batches = []
-    while (batch := data.next_batch()) is not None:
-        if not batch.validate_crc():
-            raise CorruptRecordException(f"invalid CRC in {partition}")
-        unread.next_fetch_offset = batch.next_offset
-        if batch.is_transactional:
-            unread._consume_aborted_up_to(batch.base_offset)
-            if batch.is_control_batch and _is_abort(batch):
-                aborted.discard(batch.producer_id)
-            if batch.producer_id in aborted:
-                continue
-        if not batch.is_control_batch:
-            batches.append(batch)
+    raw, aborted, start = unread._records.raw, unread._aborted_producers, unread.next_fetch_offset
+    batches = batches_in(raw)
+    kept = batches.attributes & CONTROL == 0
+    if unread._aborted_transactions:
+        for at in np.flatnonzero(batches.attributes & TRANSACTIONAL).tolist():
+            unread._consume_aborted_up_to(batches.offset[at])
+            if (producer := int(batches.producer[at])) in aborted:
+                if not kept[at] and _is_abort(unpack(raw[batches.body[at] : batches.end[at]], _alone(batches, at))):
+                    aborted.discard(producer)
+                kept[at] = False
+    unread.next_fetch_offset = end = int(batches.next_offset[-1])
     result._update_position()
-    end = unread.next_fetch_offset
-    return Fetch(partition.topic, partition.partition, start, end, len(data.raw), batches, data.raw)
+    return Fetch(partition.topic, partition.partition, start, end, len(raw), batches.some(np.flatnonzero(kept)), raw)
 
 
-def _is_abort(marker: Any) -> bool:
+def _alone(batches: Batches, at: int) -> Batches:
+    """One batch, for a buffer that holds only its body."""
+    one = batches.some(np.array([at]))
+    return one._replace(body=one.body - one.body, end=one.end - one.body)
+
+
+def _is_abort(marker: Unpacked) -> bool:
     # Compaction leaves a producer's last marker as a batch with no record, on which aiokafka would raise.
-    record = next(iter(marker), None)
-    return record is not None and ControlRecord.parse(record.key) == ABORT_MARKER
+    return any(ControlRecord.parse(key) == ABORT_MARKER for key, _ in marker.pairs())

@@ -33,8 +33,8 @@ class RecoveredRecords(memory.Store):  # type: ignore[misc]
     def apply_changelog_batch(self, batch: Iterable[Any], to_key: Any, to_value: Any) -> None:
         for event in batch:
             fetch = event.value
-            for record in fetch.records():
-                restore(self.shards[fetch.partition], record)
+            for key, value in fetch.records().pairs():
+                restore(self.shards[fetch.partition], key, value)
             fetch.ack()
 
 
