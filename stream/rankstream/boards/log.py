@@ -55,7 +55,7 @@ class Log(Generic[E]):
         twin = batch.revision == self.rows.revision[claims.row]
         twin[claims.fresh] = False
         twins = np.flatnonzero(twin)
-        agree = _same_content(self.numbered(batch[twins], create=False), self.rows[claims.row[twins]])
+        agree = same_content(self.numbered(batch[twins], create=False), self.rows[claims.row[twins]])
         return Acceptance(claims.fresh, len(claims.displaced), twins[~agree])
 
     def load(self, rows: E) -> None:
@@ -121,7 +121,7 @@ def _keys(events: Events) -> Keys:
     return Keys(events.board, events.id, events.revision)
 
 
-def _same_content(one: Events, other: Events) -> Bools:
+def same_content(one: Events, other: Events) -> Bools:
     """Defaults are not content: a file's row number differs between two copies of a row, as may a record's time."""
     timely = one.undated | other.undated | (one.time == other.time)
     return timely & same(*(each.replace(time=None, undated=None, sequence=None) for each in (one, other)))

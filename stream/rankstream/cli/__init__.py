@@ -17,6 +17,7 @@ from rankstream.cli.export import export
 from rankstream.cli.rate import rate
 from rankstream.cli.send import send
 from rankstream.cli.simulate import simulate
+from rankstream.cli.serve import serve
 from rankstream.cli.terminal import say
 from rankstream.cli.top import top
 from rankstream.cli.topics import topics
@@ -34,7 +35,7 @@ app = App(
     result_action="return_none",
     suppress_keyboard_interrupt=False,
 )
-_COMMANDS: list[Callable[..., None]] = [demo, rate, worker, send, top, export, topics, ab, compare, simulate]
+_COMMANDS: list[Callable[..., None]] = [demo, rate, serve, worker, send, top, export, topics, ab, compare, simulate]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Group, Parameter, validators
 
 from rankstream.errors import BadInput
-from rankstream.files.options import DateOrder, DecimalMark, Options
+from rankstream.files.options import OBJECT_FIELDS, DateOrder, DecimalMark, Options
 
 if TYPE_CHECKING:
     from rankstream.settings import Settings
 
 Format = Literal["table", "json", "csv"]
 Count = Annotated[int, Parameter(validator=validators.Number(gte=0))]
+
+_START = "start."  # marks a column of the file of starting ratings
 
 
 def assignments(flag: str, texts: list[str], form: str) -> dict[str, str]:
@@ -29,7 +31,9 @@ class Reading:
     column: Annotated[list[str], Parameter(show_default=False)] = field(default_factory=list)
     """FIELD=HEADER: the column that holds a field. An empty header ignores the field. May be repeated."""
     board: str | None = None
-    """The board of rows that name none. Without it, "matches" or "reviews"."""
+    """The board of rows that name none. Without it, the kind's name, such as "matches"."""
+    start: str | None = None
+    """A file of starting ratings from an old system, with columns such as player and rating."""
     dates: DateOrder | None = None
     """How to read 03/04/2026 where no row settles it."""
     decimal: DecimalMark | None = None
@@ -41,16 +45,30 @@ class Reading:
     skip_bad: Annotated[bool, Parameter(show_default=False)] = False
     """Skip and count bad rows instead of stopping."""
 
-    def options(self) -> Options:
+    def options(self, starting: bool = False) -> Options:
+        """For the files of events, or else for the file of `start`."""
         from rankstream.events.schema import MAX_NAME_BYTES
-        from rankstream.files.headers import FIELDS
 
-        columns = assignments("--column", self.column, "FIELD=HEADER")
-        if unknown := next((name for name in columns if name not in FIELDS), None):
-            raise BadInput(f"--column {unknown}={columns[unknown]}: the field must be one of {', '.join(FIELDS)}")
+        columns = dict(map(_column, self.column))
         if self.board is not None and not (self.board.isprintable() and 0 < len(self.board.encode()) <= MAX_NAME_BYTES):
             raise BadInput(f"--board must be a name of 1 to {MAX_NAME_BYTES} bytes")
-        return Options(columns, self.board, self.dates, self.decimal, self.team_separator, self.encoding)
+        columns = {
+            name.removeprefix(_START): each for name, each in columns.items() if name.startswith(_START) == starting
+        }
+        return Options(
+            columns, self.board, self.dates, self.decimal, self.team_separator, self.encoding, starting=starting
+        )
+
+
+def _column(text: str) -> tuple[str, str]:
+    """`features=length` is short for `features.length=length`, so that it can be given for several columns."""
+    from rankstream.files.headers import FIELDS
+
+    ((name, header),) = assignments("--column", [text], "FIELD=HEADER").items()
+    field, dot, key = name.removeprefix(_START).partition(".")
+    if field not in FIELDS or (dot and not (key and field in (*OBJECT_FIELDS, "ranking"))):
+        raise BadInput(f"--column {text}: the field must be one of {', '.join(FIELDS)}")
+    return f"{name}.{header.removeprefix(f'{name}.')}" if name in OBJECT_FIELDS and header else name, header
 
 
 @Parameter(name="*", group=Group("Kafka", sort_key=2))
@@ -70,4 +88,17 @@ class Connection:
         return load(self.config, {"kafka": {key: value for key, value in given.items() if value is not None}})
 
 
+@Parameter(name="*", group=Group("HTTP", sort_key=3))
+@dataclass(frozen=True, kw_only=True)
+class Listening:
+    port: int | None = None
+    """The port of the API and the page; 0 is any free one. Without it, 8080, or a free one if that is busy."""
+    host: str | None = None
+    """The address to listen on. Without it, 127.0.0.1. Any but a loopback address needs tokens."""
+
+    def overrides(self) -> dict[str, dict[str, object]]:
+        return {"http": {key: value for key, value in vars(self).items() if value is not None}}
+
+
+NO_LISTENING_FLAGS = Listening()
 NO_READING_FLAGS, NO_CONNECTION_FLAGS = Reading(), Connection()

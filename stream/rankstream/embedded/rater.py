@@ -1,7 +1,6 @@
 """The Python API."""
 
 import secrets
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -10,8 +9,7 @@ import numpy as np
 
 from rankstream.engine import Engine, Queries, Receipt
 from rankstream.errors import BadInput
-from rankstream.events.decoding import decode_mixed
-from rankstream.events.defaults import lacks_ids, with_ids, with_times
+from rankstream.events.arrivals import Arrivals
 from rankstream.events.encoding import encode
 from rankstream.events.schema import Event
 from rankstream.events.tables import Events, Refusal
@@ -57,8 +55,7 @@ class Rater(Queries):
         )
         self._verdicts: list[Verdict] = []
         self._unrated = False
-        self._clock = 0
-        self._origin = secrets.randbits(32)
+        self._arrivals = Arrivals()
 
     def add(self, events: Given | Iterable[Given], *, skip_bad: bool = False) -> Receipt:
         """Take one event or many, each a mapping, a typed event or JSON.
@@ -68,15 +65,10 @@ class Rater(Queries):
         """
         given = [events] if isinstance(events, Mapping | Event | bytes | str) else events
         records, unwritable = _as_json(given)
-        now = max(time.time_ns() // 1000, self._clock)
-        self._clock = now + len(records)
-        total = Receipt()
-        for batch, refusals in decode_mixed(records, np.arange(len(records)), now):
-            moments = now + batch.source
-            if lacks_ids(batch):
-                batch = with_ids(batch, "p", (moments, 14), (self._origin, 8))
-            total += self.apply(with_times(batch, moments))
-            total.refusals += [Refusal(index, unwritable.get(index, cause)) for index, cause in refusals]
+        batches, refusals = self._arrivals.checked(records)
+        total = Receipt(refusals=[Refusal(index, unwritable.get(index, cause)) for index, cause in refusals])
+        for batch in batches:
+            total += self.apply(batch)
         total.refusals.sort()
         if total.refusals and not skip_bad:
             raise Refused(total)

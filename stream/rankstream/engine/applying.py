@@ -62,10 +62,7 @@ class Applier:
         receipt.accepted += len(fresh)
         receipt.replaced += replaced
         receipt.duplicates += len(batch) - len(fresh) - len(conflicts)
-        receipt.refusals += [
-            Refusal(int(batch.source[row]), f"id {quoted(batch.id.at(row))} repeats with different content")
-            for row in conflicts.tolist()
-        ]
+        receipt.refusals += [conflict(batch, row) for row in conflicts.tolist()]
         boards = batch.board[fresh]
         directory.status.stale[boards] = directory.status.unrated[boards] = True
         if isinstance(batch, Commands):
@@ -105,6 +102,10 @@ class Applier:
             for table, kept in fold(boards, state.directory, state.ledger, state.folded).items():
                 state.chunks[table].keep(kept)
             self._publisher.reset()
+
+
+def conflict(batch: Events, row: int) -> Refusal:
+    return Refusal(int(batch.source[row]), f"id {quoted(batch.id.at(row))} repeats with different content")
 
 
 def _without(batch: Events, causes: dict[int, str], receipt: Receipt) -> Events:

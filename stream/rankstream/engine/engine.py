@@ -2,7 +2,7 @@
 
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
@@ -17,10 +17,11 @@ from rankstream.engine.directory import Quota
 from rankstream.engine.export import export
 from rankstream.engine.publishing import Outputs, Publisher
 from rankstream.engine.records import FORMAT, Changes, Manifest, Records
+from rankstream.engine.rehearsal import rehearse
 from rankstream.engine.state import State
 from rankstream.errors import NotFound
 from rankstream.events.form import quoted
-from rankstream.events.tables import Events
+from rankstream.events.tables import Events, Refusal
 from rankstream.settings import Settings
 
 
@@ -53,7 +54,8 @@ class Engine:
             stale = np.unpackbits(np.frombuffer(manifest.stale, np.uint8), count=len(self)).view(bool)
             self._publisher.restore(manifest.version, stale | (manifest.settings != self._checksum), snapshots)
             self.position = manifest.position
-        self._applier = Applier(self._state, self._publisher, quota or Quota(settings.max_boards - len(self)))
+        self._settings, self._quota = settings, quota or Quota(settings.max_boards - len(self))
+        self._applier = Applier(self._state, self._publisher, self._quota)
 
     def __len__(self) -> int:
         return len(self._state.directory.names)
@@ -62,6 +64,12 @@ class Engine:
         """Take in checked events that all have ids. They are rated when their boards next publish."""
         with self.turn:
             return self._applier.apply(events)
+
+    def refusals(self, batches: Sequence[Events]) -> list[Refusal]:
+        """What `apply` would refuse of these batches, with commands last. Nothing changes."""
+        with self.turn:
+            left = Quota(self._quota.left)
+            return rehearse(self._state, batches, lambda: Engine(self._settings, b"rehearsal", quota=left).apply)
 
     def due(self) -> float | None:
         """When `publish` will next have something to do, on the clock that it is given; None if nothing has changed."""

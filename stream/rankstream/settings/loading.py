@@ -14,12 +14,12 @@ from rankstream.errors import BadInput
 from rankstream.methods import METHODS, method_class
 from rankstream.methods.families import Sequential
 from rankstream.settings.calendar import moment
-from rankstream.settings.model import KIND_SETTINGS, BoardSettings, Kafka, Ladder, Publishing, Settings
+from rankstream.settings.model import KIND_SETTINGS, BoardSettings, Http, Kafka, Ladder, Publishing, Settings
 
 _FILE = Path("rankstream.toml")
 _VARIABLE = "RANKSTREAM_"
 _TOP = [key for key in Settings.__struct_fields__ if key != "every_board"]
-_TEXT_KEYS = {"brokers", "prefix"}
+_TEXT_KEYS = {"host", "read_token", "write_token", "brokers", "prefix"}
 
 Keys = Mapping[str, Any]
 
@@ -38,6 +38,8 @@ def parse(keys: Keys, every_board: Keys | None = None) -> Settings:
     _check_known("", keys, _TOP)
     if isinstance(keys.get("kafka"), Mapping):
         _check_known("kafka.", keys["kafka"], Kafka.__struct_fields__)
+    if isinstance(keys.get("http"), Mapping):
+        _check_known("http.", keys["http"], Http.__struct_fields__)
     settings = _convert("", {**keys, "every_board": every_board or {}}, Settings)
     for name, section in settings.boards.items():
         _check_board(f"boards.{name}.", section)

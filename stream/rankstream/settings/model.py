@@ -1,12 +1,15 @@
 """What can be set, with its defaults and limits."""
 
+import re
 from fnmatch import fnmatchcase
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
 
+from rankstream.errors import BadInput
 from rankstream.events.times import NO_TIME
 from rankstream.methods import METHODS, method_class
 from rankstream.methods.cardinal import Cardinal
@@ -39,6 +42,33 @@ class Kafka(Struct, frozen=True, kw_only=True):
         for name in ("compaction_lag", "stall_timeout"):
             if seconds(getattr(self, name)) < 1:
                 raise ValueError(f"{name} must be at least 1s")
+
+
+class Http(Struct, frozen=True, kw_only=True):
+    host: Annotated[str, Meta(min_length=1)] = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65535)] | None = None  # 8080, or a free one if that is busy
+    advertise: Annotated[str, Meta(pattern=r"^https?://[^/?#@\s]+/?\Z")] | None = None
+    hosts: tuple[str, ...] = ()
+    public_reads: bool = False
+    read_token: str | None = None
+    read_token_file: str | None = None
+    write_token: str | None = None
+    write_token_file: str | None = None
+
+    def __repr__(self) -> str:
+        """Without the tokens."""
+        return f"Http(host={self.host!r}, port={self.port})"
+
+    def token(self, right: Literal["read", "write"]) -> str | None:
+        token, file = getattr(self, f"{right}_token"), getattr(self, f"{right}_token_file")
+        if token is None and file is not None:
+            try:
+                token = Path(file).read_text(errors="replace").strip()
+            except OSError as error:
+                raise BadInput(f"http.{right}_token_file: {file}: {error.strerror}") from None
+        if token is not None and not re.fullmatch(r"[!-~]{16,}", token):
+            raise BadInput(f"http.{right}_token must be at least 16 ASCII characters, with no spaces")
+        return token
 
 
 class Publishing(Struct, frozen=True, kw_only=True):
@@ -132,6 +162,7 @@ class Settings(Publishing, frozen=True, kw_only=True, dict=True):
     """Make one with `load`, which checks the boards' sections. `Publishing`'s keys here are every board's defaults."""
 
     kafka: Kafka = field(default_factory=Kafka)
+    http: Http = field(default_factory=Http)
     max_boards: Annotated[int, Meta(ge=1)] = 100_000
     boards: dict[str, dict[str, Any]] = field(default_factory=dict)
     every_board: dict[str, Any] = field(default_factory=dict)  # from flags, so it beats every section

@@ -1,0 +1,130 @@
+"""One engine and its database. Each turn takes every request that is waiting, and one commit makes them all durable."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from rankstream.api import News, Unavailable, Vitals
+from rankstream.embedded.database import Database
+from rankstream.engine import Engine, Outputs, Receipt
+from rankstream.events.tables import Action, Commands, Events, Refusal
+from rankstream.pacing import FITTER, Pacer
+from rankstream.settings import Settings
+
+Request = Sequence[Events]
+
+
+class Keeper:
+    """The API's `Shell`, for a server with no broker."""
+
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._settings, self._database = settings, database
+        self._pacer: Pacer | None = None
+        self._waiting: list[tuple[Request, asyncio.Future[list[Refusal]]]] = []
+        self._wake, self._stopping = asyncio.Event(), False
+        self._total, self._leaderboards, self._verdicts, self._recovery = Receipt(), 0, 0, 0.0
+        self.news = News()
+
+    async def recover(self) -> None:
+        start, stored = time.monotonic(), await asyncio.to_thread(self._database.read)
+        engine = await asyncio.to_thread(Engine, self._settings, secrets.token_bytes(), stored, None, FITTER)
+        self._pacer, self._recovery = Pacer(engine), time.monotonic() - start
+
+    async def run(self) -> None:
+        """Take turns until `stop`. After a failure the engine may be ahead of the database, so it answers no more."""
+        pacer = self._current()
+        try:
+            while not self._stopping:
+                self._wake.clear()
+                if self._waiting or time.monotonic() >= pacer.next_at():
+                    await self._turn(pacer)
+                else:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout_at(min(pacer.next_at(), time.monotonic() + 3600)):
+                            await self._wake.wait()
+        finally:
+            self._pacer = None
+            for _, answer in self._waiting:
+                if not answer.done():
+                    answer.set_exception(Unavailable("the server is stopping"))
+        if pacer.engine.has_unsaved_ratings:
+            self._database.write(pacer.engine.commit(ratings=True))
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+
+    def engine(self, board: str) -> Engine:
+        return self._current().engine
+
+    def engines(self) -> Collection[Engine]:
+        return [self._current().engine]
+
+    def peers(self, batches: Request | None = None) -> Collection[str]:
+        return ()
+
+    async def refusals(self, batches: Request) -> list[Refusal]:
+        return await asyncio.to_thread(self._current().engine.refusals, batches)
+
+    async def store(self, batches: Request) -> list[Refusal]:
+        self._current()
+        answer: asyncio.Future[list[Refusal]] = asyncio.Future()
+        self._waiting.append((batches, answer))
+        self._wake.set()
+        return await answer
+
+    def vitals(self) -> Vitals:
+        return Vitals(
+            accepted=self._total.accepted,
+            duplicates=self._total.duplicates,
+            dead_letters=0,
+            leaderboards=self._leaderboards,
+            verdicts=self._verdicts,
+            lag=sum(len(batch) for request, _ in self._waiting for batch in request),
+            boards=len(self._pacer.engine) if self._pacer else 0,
+            recovery_seconds=self._recovery,
+        )
+
+    def _current(self) -> Pacer:
+        if not self._pacer:
+            raise Unavailable("the server is starting or stopping")
+        return self._pacer
+
+    async def _turn(self, pacer: Pacer) -> None:
+        taken = self._waiting[:]
+        refusals, outputs = await asyncio.to_thread(self._take, pacer, [request for request, _ in taken])
+        del self._waiting[: len(taken)]
+        for (_, answer), refused in zip(taken, refusals, strict=True):
+            if not answer.done():  # its client may have gone
+                answer.set_result(refused)
+        for board in {each.board for each in outputs.changes}:
+            self.news.tell(board)
+        for leaderboard in outputs.leaderboards:
+            self.news.tell(leaderboard.board, leaderboard)
+        self._leaderboards += len(outputs.leaderboards)
+        self._verdicts += len(outputs.verdicts)
+
+    def _take(self, pacer: Pacer, requests: list[Request]) -> tuple[list[list[Refusal]], Outputs]:
+        refusals = [self._apply(pacer.engine, request) for request in requests]
+        if not all(refusals):
+            pacer.applied(backlog=False)
+        outputs, changes = pacer.turn()
+        if changes:
+            self._database.write(changes)
+        if any(_erases(batch) for request in requests for batch in request):
+            self._database.purge()
+        return refusals, outputs
+
+    def _apply(self, engine: Engine, request: Request) -> list[Refusal]:
+        if not (refusals := engine.refusals(request)):
+            for batch in request:
+                self._total += engine.apply(batch)
+            if self._total.refusals:
+                raise AssertionError(f"a rehearsal missed a refusal: {self._total.refusals[0].cause}")
+        return refusals
+
+
+def _erases(batch: Events) -> bool:
+    return isinstance(batch, Commands) and bool((batch.action == Action.ERASE).any())
