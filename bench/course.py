@@ -18,9 +18,14 @@ PATIENCE = 90  # seconds
 class Layout:
     partitions: int
     key: str
+    staggered: bool = False  # each partition holds its own stretch of time, so that nearly every batch is late
 
 
-LAYOUTS = {"keyed": Layout(partitions=1, key="board"), "scattered": Layout(partitions=8, key="a")}
+LAYOUTS = {
+    "keyed": Layout(partitions=1, key="board"),
+    "scattered": Layout(partitions=8, key="a"),
+    "staggered": Layout(partitions=8, key="a", staggered=True),
+}
 
 
 class Course:
@@ -49,7 +54,7 @@ class Course:
         self._delete(self._topics())
 
     def _write(self) -> None:
-        shape, key = SHAPES[self.shape], LAYOUTS[self.layout].key
+        shape, layout = SHAPES[self.shape], LAYOUTS[self.layout]
         failures = []
         producer = Producer(
             {
@@ -66,7 +71,8 @@ class Course:
             }
         )
         for number, match in enumerate(matches(self.count, shape), 1):
-            producer.produce(self.input, msgspec.json.encode(match), match[key])
+            partition = (number - 1) * layout.partitions // self.count if layout.staggered else -1
+            producer.produce(self.input, msgspec.json.encode(match), match[layout.key], partition)
             self.reference.rate(match)
             # The producer refuses records once it holds 100,000.
             if number % 90_000 == 0:
