@@ -90,7 +90,7 @@ class Reviewer(Struct, gc=False):
 
 
 class AdjustedReview(Struct, gc=False):
-    """`reviewer` is None for one who is erased."""
+    """`reviewer` is None for one who is hidden or erased."""
 
     item: str
     reviewer: str | None

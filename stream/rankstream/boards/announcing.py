@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from rankstream.boards.log import REPLACED, Log
-from rankstream.boards.names import is_mask
 from rankstream.boards.standings import Standings, present, rating_of
 from rankstream.boards.timeline import Change, Timeline
 from rankstream.boards.witnesses import Seats, SeatWitness
@@ -43,9 +42,9 @@ class Announcer:
 
 def records(standings: Standings, events: Text, seats: Seats, voided: bool = False) -> list[Changes]:
     """One for each event, from their seats in order."""
-    names = standings.names.of(standings.number, seats.entry)
-    shown = ~is_mask(names)
-    lines: list[Any] = [names[shown].strings(), seats.before[shown].tolist(), seats.after[shown].tolist()]
+    shown = standings.public(seats.entry)
+    ids = standings.names.of(standings.number, seats.entry[shown]).strings()
+    lines: list[Any] = [ids, seats.before[shown].tolist(), seats.after[shown].tolist()]
     if standings.settings.ladder.tiers:
         ranked = standings.columns["count"][seats.entry[shown]] >= standings.settings.ladder.min_count
         for ratings in (seats.before[shown], seats.after[shown]):

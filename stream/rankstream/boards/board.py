@@ -11,7 +11,7 @@ import numpy as np
 from rankstream import __version__
 from rankstream.boards.activity import Activity
 from rankstream.boards.corrections import Corrections
-from rankstream.boards.display import Display, Eligibility, displayed
+from rankstream.boards.display import Display, displayed
 from rankstream.boards.ledger import Ledger
 from rankstream.boards.log import E, Log
 from rankstream.boards.profiles import NO_PROFILES, Profiles
@@ -57,8 +57,6 @@ class Board(Generic[E]):
         self._activity = None if span is None else Activity(self.log, self.timeline, round(seconds(span) * SECOND))
         self._profiles, self._hidden = NO_PROFILES, NO_ROWS
         self._active: Bools | None = None
-        self._shown_to = Eligibility(NO_ROWS, None)
-        self._erasures = 0
 
     def begin(self, snapshot: Snapshot | None = None, announce: bool = False) -> Job | None:
         """Catch up with the ledger, taking from a snapshot whatever still fits."""
@@ -94,23 +92,14 @@ class Board(Generic[E]):
     def finish(self, version: int, result: Ratings | None) -> None:
         """Show the pass, with the result of its job if it had one."""
         ratings, changed = self._outcome(result)
-        eligibility, was = self._eligibility(self._active), self._shown_to
-        erasures = len(self.ledger.names.erased(self.number))
-        if changed is not None and (len(eligibility.hidden) or len(was.hidden)):
-            changed = np.union1d(changed, np.setxor1d(eligibility.hidden, was.hidden))
-        if changed is not None and eligibility.active is not None and was.active is not None:
-            changed = np.union1d(changed, np.flatnonzero(eligibility.active[: len(was.active)] != was.active))
-        # The rank index lists ties by id, and an erased id is no longer what it was.
-        changed = changed if erasures == self._erasures else None
         self._frame.version = version
-        self.display.show(self._framed(len(self.timeline.rows), END_OF_TIME), ratings, eligibility, changed)
-        self._shown_to, self._erasures = eligibility, erasures
+        self.display.show(self._framed(len(self.timeline.rows), END_OF_TIME), ratings, self._active, changed)
 
     def at(self, time: int) -> Standings:
         """The board that the events up to a time give, with today's corrections."""
         position = self.timeline.position(time + 1)
         active = self._activity.before(position, self.size) if self._activity else None
-        return displayed(self._framed(position, time), self.ratings_at(position, time), self._eligibility(active))
+        return displayed(self._framed(position, time), self.ratings_at(position, time), active)
 
     def ratings_at(self, position: int, time: int) -> Ratings:
         """Those of the first events, and of the seasons and adjustments up to a time."""
@@ -129,12 +118,9 @@ class Board(Generic[E]):
     def told(self, log: Log[Any], rows: Ints) -> list[dict[str, Any]]:
         """Events as their JSON has them, for anyone to read: without their voters, or those hidden or erased."""
         events = log.named(rows, self.number, self.name).replace(voter_name=None)
-        parts, secret = events.parts.items, np.isin(log.rows.parts[rows].items.entry, self._eligibility(None).hidden)
+        parts, secret = events.parts.items, np.isin(log.rows.parts[rows].items.entry, self._secret())
         parts.name = filled(parts.name, secret, Text.blank(int(secret.sum()))) if secret.any() else parts.name
         return list(plain(events))
-
-    def hides(self, id: str) -> bool:
-        return self.ledger.names.entry(self.number, id) in self._hidden
 
     def verdicts(self) -> list[Verdict]:
         """Make those that `begin` has made possible."""
@@ -156,7 +142,7 @@ class Board(Generic[E]):
         raise NotImplementedError
 
     def _outcome(self, result: Ratings | None) -> tuple[Ratings, Ints | None]:
-        """The ratings, and the entries whose rows may have changed; None for all."""
+        """The ratings, and the entries whose rows may have changed, perhaps repeated; None for all."""
         raise NotImplementedError
 
     def _saved(self) -> tuple[int, Ratings]:
@@ -167,14 +153,16 @@ class Board(Generic[E]):
         return replace(
             self._frame,
             profiles=self._profiles,
+            hidden=self._secret(),
             events=self.folded[0] + position,
             latest=self.timeline.time_at(position - 1) if position else self.folded[1],
             season=season and season.name,
         )
 
-    def _eligibility(self, active: Bools | None) -> Eligibility:
+    def _secret(self) -> Ints:
+        """Those who are hidden or erased."""
         erased = self.ledger.names.erased(self.number)
-        return Eligibility(np.union1d(self._hidden, erased) if erased else self._hidden, active)
+        return np.union1d(self._hidden, erased) if erased else self._hidden
 
     def _basis(self, events: int) -> int:
         basis = zlib.crc32(msgspec.json.encode([__version__, self.settings.keys], order="sorted"))

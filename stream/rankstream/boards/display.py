@@ -1,7 +1,7 @@
 """From a board's ratings to its standings: who is shown, who is ranked, and in what order."""
 
+from contextlib import nullcontext
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,16 +10,16 @@ from rankstream.boards.standings import Columns, Ratings, Standings, present, ra
 from rankstream.columns.growing import Growing
 from rankstream.compiled import Bools, Ints
 
-
-class Eligibility(NamedTuple):
-    hidden: Ints  # the entries that are hidden or erased
-    active: Bools | None  # by entry, on a board that unranks the inactive
+_MOST_IN_PLACE = 1 << 16  # queries wait while entries change in place, so more than this change in a copy
 
 
-def displayed(frame: Standings, ratings: Ratings, eligibility: Eligibility) -> Standings:
-    """`frame` with these ratings, ranked from nothing. It shares their arrays."""
+def displayed(frame: Standings, ratings: Ratings, active: Bools | None) -> Standings:
+    """`frame` with these ratings, ranked from nothing. It shares their arrays.
+
+    `active` is by entry, on a board that unranks the inactive.
+    """
     entries = np.arange(len(ratings.columns["count"]))
-    columns = _judged(frame, ratings.columns, entries, eligibility)
+    columns = _judged(frame, ratings.columns, entries, active)
     ranking = Ranking(Run.sorted(columns["_key"], entries, frame.ids))
     return replace(frame, ratings=replace(ratings, columns=columns), ranking=ranking)
 
@@ -31,30 +31,47 @@ class Display:
         """`shown` is where queries find them."""
         self.standings, self._shown = frame, shown
         self._columns: dict[str, Growing[np.ndarray]] = {}
+        self._active: Bools | None = None
+        self._erasures = 0
 
-    def show(self, frame: Standings, ratings: Ratings, eligibility: Eligibility, changed: Ints | None) -> None:
-        """`changed` lists every entry that may differ from what is on display; None is all of them."""
-        size = len(ratings.columns["count"])
-        if changed is None or len(changed) > size // 4 or not self._columns:
-            standings = displayed(frame, ratings, eligibility)
+    def show(self, frame: Standings, ratings: Ratings, active: Bools | None, rerated: Ints | None) -> None:
+        """`rerated` lists every entry whose ratings may differ from those on display; None is all of them."""
+        size, erasures = len(ratings.columns["count"]), len(frame.names.erased(frame.number))
+        # The rank index lists ties by id, and an erased id is no longer what it was.
+        known = self._columns and erasures == self._erasures
+        changed = self._changed(frame, size, active, rerated) if known and rerated is not None else None
+        self._active, self._erasures = active, erasures
+        if changed is None or len(changed) > size // 4:
+            standings = displayed(frame, ratings, active)
             self._columns = {name: Growing(column) for name, column in standings.columns.items()}
             standings.ratings.columns = {name: column.rows for name, column in self._columns.items()}
             self.standings = self._shown[frame.name] = standings
             return
-        rows = _judged(frame, {name: each[changed] for name, each in ratings.columns.items()}, changed, eligibility)
+
+        if not (in_place := len(changed) <= _MOST_IN_PLACE):
+            self._columns = {name: Growing(column.rows) for name, column in self._columns.items()}
+        rows = _judged(frame, {name: each[changed] for name, each in ratings.columns.items()}, changed, active)
         columns = {name: each.lengthen(size, UNRANKED if name == "_key" else 0) for name, each in self._columns.items()}
         old, new = (Run.sorted(keys, changed, frame.ids) for keys in (columns["_key"][changed], rows["_key"]))
         ranking = self.standings.ranking.moved(old, new, frame.ids)
-        with frame.names.lock:
+        with frame.names.lock if in_place else nullcontext():
             for name, column in columns.items():
                 column[changed] = rows[name]
             self.standings = replace(frame, ratings=replace(ratings, columns=columns), ranking=ranking)
             self._shown[frame.name] = self.standings
 
+    def _changed(self, frame: Standings, size: int, active: Bools | None, rerated: Ints) -> Ints:
+        was = self.standings
+        changed = [rerated, np.arange(len(was.columns["_key"]), size)]
+        if frame.hidden is not was.hidden:
+            changed.append(np.setxor1d(frame.hidden, was.hidden))
+        if active is not None and self._active is not None:
+            changed.append(np.flatnonzero(active[: len(self._active)] != self._active))
+        return np.unique(np.concatenate(changed))
 
-def _judged(frame: Standings, columns: Columns, entries: Ints, eligibility: Eligibility) -> Columns:
-    hidden, active = eligibility
-    shown = present(columns) & ~np.isin(entries, hidden) if len(hidden) else present(columns)
+
+def _judged(frame: Standings, columns: Columns, entries: Ints, active: Bools | None) -> Columns:
+    shown = present(columns) & ~np.isin(entries, frame.hidden) if len(frame.hidden) else present(columns)
     ranked = shown & (columns["count"] >= frame.settings.ladder.min_count)
     if active is not None:
         ranked &= active[entries]

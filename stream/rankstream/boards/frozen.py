@@ -5,7 +5,7 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from rankstream.boards.display import Eligibility, displayed
+from rankstream.boards.display import displayed
 from rankstream.boards.snapshots import pack_ratings, unpack_ratings
 from rankstream.boards.standings import Standings
 from rankstream.columns.growing import Growing
@@ -65,5 +65,5 @@ class Freezer:
         settings = BoardSettings({"tiers": msgspec.msgpack.decode(frozen.tiers), "top": now.settings.publishing.top})
         frame = replace(now, method_name=frozen.method, method=Method(), settings=settings)
         frame = replace(frame, events=frozen.events, latest=frozen.latest, season=frozen.season)
-        erased = np.array(now.names.erased(now.number), np.int32)
-        return displayed(frame, unpack_ratings(frozen.ratings), Eligibility(erased, None))
+        frame.hidden = np.array(now.names.erased(now.number), np.int32)
+        return displayed(frame, unpack_ratings(frozen.ratings), None)

@@ -29,8 +29,6 @@ def tag(text: str) -> tuple[str, str]:
 
 def around(standings: Standings, entry: int, n: int) -> Ints:
     key, ranking = standings.columns["_key"][entry], standings.ranking
-    if n < 0:
-        raise BadInput(f"n is {n}; expected 0 or more")
     if key == UNRANKED:
         return np.array([entry])
     start = max(min(ranking.position(key, entry, standings.ids) - n, ranking.size - 2 * n - 1), 0)
@@ -71,9 +69,7 @@ def changes(board: Board[Any], event: str) -> Changes:
     if marks & EXCLUDED or not isinstance(board, SequentialBoard):
         return Changes(board.name, event, standings.version, [], voided=bool(marks & EXCLUDED))
     position = board.log.order.position(board.timeline.rows, row)
-    (record,) = records(standings, ids, board.watch(np.array([position]), -1, position, position + 1).seats())
-    record.changes = [change for change in record.changes if not board.hides(change.id)]
-    return record
+    return records(standings, ids, board.watch(np.array([position]), -1, position, position + 1).seats())[0]
 
 
 def seasons(board: Board[Any]) -> list[Season]:

@@ -2,7 +2,6 @@
 
 import threading
 from hashlib import blake2b
-from typing import Any
 
 import numpy as np
 
@@ -89,10 +88,6 @@ class Names:
         if not (erased := is_mask(names)).any():
             return names
         return filled(names, erased, Text.of(f"erased-{mask[1:].hex()}" for mask in names[erased].raw()))
-
-    def or_none(self, board: int, entries: Ints) -> list[Any]:
-        """The names, with None for each erased one."""
-        return [None if name[0] == _ERASED else name.decode() for name in self.of(board, entries).raw()]
 
     def erased(self, board: int) -> list[int]:
         return self._erased.get(board, [])

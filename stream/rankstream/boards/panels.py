@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from rankstream.boards.board import Board
-from rankstream.boards.names import is_mask
 from rankstream.boards.ranking import Run
 from rankstream.boards.reviews import ReviewBoard
 from rankstream.boards.standings import Standings
@@ -18,14 +17,14 @@ from rankstream.outputs import ABTest, AdjustedReview, Reviewer
 
 def reviewers(standings: Standings, limit: int, offset: int) -> list[Reviewer]:
     entries = np.flatnonzero(standings.columns.get("_reviews", []))
-    entries = entries[~is_mask(standings.names.of(standings.number, entries))]
+    entries = entries[standings.public(entries)]
     by_id = Run.sorted(np.zeros(len(entries), np.int64), entries, standings.ids).entries
     return _reviewers(standings, by_id[offset : offset + limit if limit else None])
 
 
 def reviewer(standings: Standings, id: str) -> Reviewer:
     entry, counts = standings.names.entry(standings.number, str(id)), standings.columns.get("_reviews", ())
-    if not (0 <= entry < len(counts) and counts[entry]):
+    if not (0 <= entry < len(counts) and counts[entry] and standings.public(np.array([entry]))[0]):
         raise NotFound(f"board {quoted(standings.name)} has no reviewer {quoted(str(id))}")
     return _reviewers(standings, np.array([entry]))[0]
 
@@ -42,13 +41,11 @@ def reviews(board: Board[Any], item: int | None) -> list[AdjustedReview]:
     if not isinstance(board, ReviewBoard) or "_offset" not in standings.columns:
         return []
     voices = board.voices()
-    # While a fit is under way, the timeline can hold names that the standings do not.
-    known = (voices.named < len(standings.columns["_offset"])).all(axis=1)
-    named, scores = voices.named[known], voices.score[known]
+    named, scores = voices.named, voices.score
     wanted = standings.columns["_shown"][named[:, 0]] if item is None else named[:, 0] == item
     named, scores = named[wanted], scores[wanted]
     offsets = standings.columns["_offset"][named[:, 1]]
-    items, authors = (standings.names.or_none(standings.number, column) for column in named.T)
+    items, authors = map(standings.ids_or_none, named.T)
     rows = map(AdjustedReview, items, authors, scores.tolist(), offsets.tolist(), (scores - offsets).tolist())
     return sorted((row for row in rows if row.item is not None), key=lambda row: (row.item, row.reviewer or ""))
 
@@ -60,10 +57,8 @@ def ab(board: Board[Any], entries: dict[str, int], a: str, b: str) -> ABTest:
         raise BadInput(f"board {quoted(board.name)} holds {board.kind}; an A/B test needs reviews")
     if a == b:
         raise BadInput("a and b are the same item")
-    voices, (first, second) = (
-        board.voices(),
-        sorted([a, b]),
-    )  # in a fixed order, so that swapping them draws nothing new
+    voices = board.voices()
+    first, second = sorted([a, b])  # in a fixed order, so that swapping them draws nothing new
     sides = [voices.named[:, 0] == entries[id] for id in (first, second)]
     if not all(side.any() for side in sides):
         raise NotFound("one of the items has no reviews")

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from rankstream.boards.matches import as_matches
+from rankstream.boards.names import is_mask
 from rankstream.boards.standings import Standings
 from rankstream.columns.text import Text
 from rankstream.compiled import Ints
@@ -20,7 +21,7 @@ from rankstream.events.times import END_OF_TIME
 from rankstream.methods.families import Fields, Sequential, State, Trace
 from rankstream.methods.matches import FittedMatches
 
-_UNPLAYED: dict[str, Any] = dict.fromkeys(["winner", "loser", "teams", "places"]) | {"result": "draw"}
+_UNPLAYED: dict[str, Any] = dict.fromkeys(["winner", "loser", "teams", "places", "protected"]) | {"result": "draw"}
 
 
 def predict(standings: Standings, lineups: Sequence[Match | Mapping[str, Any]]) -> list[dict[str, Any]]:
@@ -49,9 +50,15 @@ def predict(standings: Standings, lineups: Sequence[Match | Mapping[str, Any]]) 
 
 
 def _duels(lineup: Match) -> list[Match]:
-    teams = lineup.teams if lineup.teams and len(lineup.teams) > 1 else None
-    sides = [(teams[0], team) for team in teams[1:]] if teams else [(lineup.a, lineup.b)]
-    return [msgspec.structs.replace(lineup, a=a, b=b, **_UNPLAYED) for a, b in sides]
+    if not (lineup.teams and len(lineup.teams) > 1):
+        return [msgspec.structs.replace(lineup, **_UNPLAYED)]
+    first, *others = (team if isinstance(team, list) else [team] for team in lineup.teams)
+    played = lineup.played or {}
+    shares = ({id: played[id] for id in map(str, first + team) if id in played} for team in others)
+    return [
+        msgspec.structs.replace(lineup, a=first, b=team, played=share, **_UNPLAYED)
+        for team, share in zip(others, shares, strict=True)
+    ]
 
 
 def _race(duels: list[dict[str, Any]]) -> dict[str, Any]:
@@ -87,9 +94,10 @@ def _forecast(standings: Standings, events: Matches) -> Fields:
 
 
 def _known(standings: Standings, names: Text) -> tuple[Ints, Ints]:
-    """The seats whose players the board has rated, and their entries."""
+    """The seats whose players the board has rated, and their entries. One who is erased is a newcomer."""
     entries, columns = standings.names.find(np.full(len(names), standings.number, np.int32), names), standings.columns
     known = np.flatnonzero((entries >= 0) & (entries < len(columns["count"])))
+    known = known[~is_mask(standings.names.of(standings.number, entries[known]))]
     if "_state" not in columns:
         known = known[columns["count"][entries[known]] > 0]
     return known, entries[known]

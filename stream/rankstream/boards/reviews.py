@@ -19,7 +19,6 @@ from rankstream.columns.arrays import NO_ROWS, renumbered
 from rankstream.columns.text import Text
 from rankstream.compiled import Floats, Ints
 from rankstream.events.tables import Reviews
-from rankstream.events.times import END_OF_TIME
 from rankstream.methods import reviews as methods
 from rankstream.methods.families import Fit
 from rankstream.methods.reviewers import describe, means
@@ -37,7 +36,7 @@ class ReviewBoard(FittedBoard[Reviews]):
     def __init__(self, number: int, name: str, settings: BoardSettings, ledger: Ledger) -> None:
         super().__init__(number, name, settings, ledger)
         self._key = ledger.secret if settings.reviewing.seed is None else str(settings.reviewing.seed).encode()
-        self._waiting = NO_ROWS  # pairs in force that have no verdict yet
+        self._waiting = NO_ROWS  # pairs in force that have no verdict yet: a review is missing, or an item is hidden
 
     def seed(self, *about: str) -> int:
         """For a draw that must come out the same whenever it is asked for."""
@@ -46,8 +45,8 @@ class ReviewBoard(FittedBoard[Reviews]):
         )
 
     def voices(self, rows: Ints | None = None) -> Voices:
-        """Those of some rows, or of the present season."""
-        rows = self.window(len(self.timeline.rows), END_OF_TIME) if rows is None else rows
+        """Those of some rows, or of the ratings on display."""
+        rows = self.fitted_rows if rows is None else rows
         return Voices(self.log.rows.replace(id=None)[rows], self.settings.reviewing.repeats, self.ledger.seed)
 
     def verdicts(self) -> list[Verdict]:
@@ -58,7 +57,7 @@ class ReviewBoard(FittedBoard[Reviews]):
         scores = np.stack([pairs.score_a, pairs.score_b], 1)
         if (unscored := np.stack([pairs.unscored_a, pairs.unscored_b], 1)).any():
             scores[unscored] = self.voices(self.timeline.rows).scores(parts.reshape(-1, 2, 2)[unscored])
-        ready = ~np.isnan(scores[:, 0] + scores[:, 1])
+        ready = ~np.isnan(scores[:, 0] + scores[:, 1]) & ~np.isin(parts[:, ::2], self._hidden).any(axis=1)
         ids, parts, scores = pairs.id[ready], parts[ready], scores[ready]
         self.ledger.verdicts.load_answers(Answers(len(ids), pair=self._waiting[ready]))
         self._waiting = self._waiting[~ready]

@@ -130,7 +130,7 @@ class SequentialBoard(Board[E]):
         self._changed = None
         if not everything and adjusted is not None and end - position < self.size // 4:
             rerated = concat([self.timeline.rows[position:], change.removed])
-            self._changed = np.unique(concat([self.log.seats(rerated)[0], adjusted]))
+            self._changed = concat([self.log.seats(rerated)[0], adjusted])
 
     def _outcome(self, result: Ratings | None) -> tuple[Ratings, Ints | None]:
         return self._latest, self._changed

@@ -11,6 +11,7 @@ from rankstream.boards.names import Names, is_mask
 from rankstream.boards.profiles import NO_PROFILES, Profiles
 from rankstream.boards.ranking import UNRANKED, Ids, Ranking, Run, keys_of
 from rankstream.boards.tiers import tiers_of
+from rankstream.columns.arrays import NO_ROWS
 from rankstream.compiled import Array, Bools, Floats, Ints
 from rankstream.events.times import NO_TIME, write_time
 from rankstream.methods.families import Method, Sequential
@@ -56,6 +57,7 @@ class Standings:
     ratings: Ratings
     ranking: Ranking = field(default_factory=Ranking)
     profiles: Profiles = NO_PROFILES
+    hidden: Ints = field(default_factory=lambda: NO_ROWS)  # or erased
     version: int = 0
     events: int = 0
     latest: int = NO_TIME
@@ -73,6 +75,14 @@ class Standings:
         """The number of an entry that can be shown, or -1."""
         entry, shown = self.names.entry(self.number, id), self.columns["_shown"]
         return entry if 0 <= entry < len(shown) and shown[entry] else -1
+
+    def public(self, entries: Ints) -> Bools:
+        """Whether each may be named. An erasure counts at once, before the next pass."""
+        return ~(np.isin(entries, self.hidden) | is_mask(self.names.of(self.number, entries)))
+
+    def ids_or_none(self, entries: Ints) -> list[Any]:
+        ids = zip(self.names.of(self.number, entries).raw(), self.public(entries).tolist(), strict=True)
+        return [id.decode() if public else None for id, public in ids]
 
     def rank(self, entry: int) -> int | None:
         key = self.columns["_key"][entry]
@@ -132,7 +142,7 @@ class Standings:
     def _named(self, entries: Ints) -> Any:
         """Ids in the shape of an array of entries, with None for those that may not be shown."""
         flat = np.ravel(entries)
-        named = np.array(self.names.or_none(self.number, flat), object)
+        named = np.array(self.ids_or_none(flat), object)
         named[~self.columns["_shown"][flat]] = None
         return named.reshape(np.shape(entries)).tolist()
 

@@ -47,7 +47,8 @@ def read_start(commands: Commands, name: str, method: Sequential, tallies: Seque
         rows[exact] = np.column_stack(
             [own.rating[exact], own.values[exact].items.number.reshape(exact.sum(), fresh.shape[1] - 1)]
         )
-        start.state.entries[entries], start.present[entries], start.last[entries] = rows, ~own.dormant, own.time
+        start.state.entries[entries], start.present[entries] = rows, ~own.dormant
+        start.last[entries] = np.where(own.dormant, NO_TIME, own.time)  # one that never played has only a default time
         start.tally[entries] = np.stack([getattr(own, tally) for tally in tallies], 1)
     if len(whole) and whole.label.choose([name])[0] == 0 and len(whole.values.items) == len(shared):
         shared[:] = whole.values.items.number

@@ -1,5 +1,6 @@
 """The Python API."""
 
+import json
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -100,6 +101,17 @@ class Rater(Queries):
         return self._engine
 
 
+def _encoded(event: Any) -> bytes:
+    record = _ENCODER.encode(event)
+    # msgspec writes NaN and the infinities as null, which would pass for a field that was left out.
+    if b"null" in record:
+        try:
+            json.dumps(msgspec.to_builtins(event, enc_hook=_plain), allow_nan=False)
+        except ValueError:
+            raise ValueError("a number is NaN or infinite; leave the field out, or give None") from None
+    return record
+
+
 def _as_json(events: Iterable[Given]) -> tuple[list[bytes], dict[int, str]]:
     """An event with no form in JSON becomes an empty record, which is refused, and its cause is given by index."""
     records: list[bytes] = []
@@ -107,7 +119,7 @@ def _as_json(events: Iterable[Given]) -> tuple[list[bytes], dict[int, str]]:
     for event in events:
         try:
             record = event.encode() if isinstance(event, str) else event
-            records.append(record if isinstance(record, bytes) else _ENCODER.encode(record))
+            records.append(record if isinstance(record, bytes) else _encoded(record))
         except (TypeError, ValueError, RecursionError) as error:
             causes[len(records)] = f"the event cannot be written as JSON: {error}"
             records.append(b"")

@@ -1,18 +1,19 @@
 """Why a board may refuse a well-formed event."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from rankstream.boards.corrections import VOIDABLE
-from rankstream.boards.ledger import Ledger
 from rankstream.columns.index import Keys, distinct
 from rankstream.compiled import Bools, Floats
-from rankstream.engine.directory import KINDS, Directory
-from rankstream.engine.folding import FoldedIds
+from rankstream.engine.directory import KINDS
+from rankstream.engine.horizon import Horizons
+from rankstream.engine.state import State
 from rankstream.events.form import quoted
+from rankstream.events.schema import MAX_KEYS
 from rankstream.events.tables import Action, Commands, Events, Reviews, Scores
-from rankstream.events.times import NO_TIME, write_time
+from rankstream.events.times import write_time
 from rankstream.methods import METHODS
 from rankstream.settings import BoardSettings
 
@@ -25,8 +26,9 @@ def started_kind(settings: BoardSettings, method: str) -> str:
 
 
 class Admission:
-    def __init__(self, directory: Directory, ledger: Ledger, folded: FoldedIds) -> None:
-        self._directory, self._ledger, self._folded = directory, ledger, folded
+    def __init__(self, state: State) -> None:
+        self._directory, self._ledger, self._features = state.directory, state.ledger, state.features
+        self._horizons = Horizons(state.directory, state.ledger, state.folded)
 
     def refused(self, batch: Events) -> dict[int, str]:
         """The cause for each row that its board will not take."""
@@ -56,8 +58,16 @@ class Admission:
         if isinstance(batch, Reviews):
             yield self._in_range(batch, batch.score_a, ~batch.unscored_a)
             yield self._in_range(batch, batch.score_b, ~batch.unscored_b & (batch.parts.lengths == 4))
-        elif (self._directory.facts.horizon[batch.board] > NO_TIME).any():
-            yield from self._past_fold(batch)
+        yield (
+            self._features.beyond(batch),
+            lambda row: f"{self._board(batch, row)} would pass the limit of {MAX_KEYS:,} names of features or values",
+        )
+        for crossing, reason in self._horizons.crossings(batch):
+            yield crossing, partial(self._folded, batch, reason)
+
+    def _folded(self, batch: Events, reason: str, row: int) -> str:
+        horizon = self._directory.facts.horizon[batch.board[row]]
+        return f"{self._board(batch, row)} is folded up to {write_time(horizon)}, and {reason}"
 
     def _board(self, batch: Events, row: int) -> str:
         return f"board {quoted(batch.board_name.at(row))}"
@@ -117,42 +127,3 @@ class Admission:
             given & ((score < low) | (score > high)),
             lambda row: f"the score {score[row]:g} is outside the board's range of {low[row]:g} to {high[row]:g}",
         )
-
-    def _past_fold(self, batch: Events) -> Iterator[Objection]:
-        facts = self._directory.facts
-        horizon, forgetful = facts.horizon[batch.board], facts.forgetful[batch.board]
-        folded = horizon > NO_TIME
-
-        def because(reason: str) -> Callable[[int], str]:
-            return lambda row: f"{self._board(batch, row)} is folded up to {write_time(horizon[row])}, and {reason}"
-
-        ids = batch.event if isinstance(batch, Commands) else batch.id
-        corrects = batch.action <= Action.RESTORE if isinstance(batch, Commands) else batch.revision > 0
-        gone, unsure = self._folded.holds(batch.board, ids), corrects & forgetful
-        if (gone | unsure).any():
-            absent = np.all([log.find(batch.board, ids) < 0 for log in self._ledger.logs.values()], axis=0)
-            yield gone & absent, because("the event with this id was folded")
-            yield unsure & absent, because("has no event with this id since; if it is yet to come, send this after it")
-        if not isinstance(batch, Commands):
-            yield batch.time < horizon, because("this event is older")
-            return
-
-        commands = self._ledger.commands.rows
-        timed = np.isin(batch.action, [*VOIDABLE, Action.FREEZE]) & (batch.time < horizon)
-        target = self._ledger.commands.find(batch.board, batch.event)
-        yield timed, because("this command is older")
-        yield (
-            (target >= 0) & (np.append(commands.time, 0)[target] < horizon),
-            because("the command with this id is older"),
-        )
-        subjects, stored = self._ledger.commands.numbered(batch, create=False).subjects(), commands.subjects()
-        started = np.isin(subjects, stored[commands.action == Action.START])
-        early = (commands.action == Action.BAN) & (commands.moment < facts.horizon[commands.board])
-        was_banned = np.isin(subjects, stored[early])
-        bans = (batch.action == Action.BAN) | ((batch.action == Action.UNBAN) & was_banned)
-        yield (
-            bans & started & (batch.moment < horizon),
-            because("this entry played before; give a `since` from then on"),
-        )
-        yield folded & started & (batch.action == Action.START), because("its starting ratings are settled")
-        yield folded & (batch.revision > 0), because("its commands cannot be revised; send a new one")

@@ -12,11 +12,13 @@ from rankstream.engine.admission import Admission, started_kind
 from rankstream.engine.directory import KINDS, Quota
 from rankstream.engine.folding import fold
 from rankstream.engine.publishing import Publisher
+from rankstream.engine.records import Records
 from rankstream.engine.state import State
 from rankstream.events.form import quoted
 from rankstream.events.tables import Action, Commands, Events, Refusal
 
 _AT_ONCE = 1 << 15  # events; their columns then stay in the processor's cache from one step to the next
+_TOO_MANY_BOARDS = "a new board would pass the limit of max_boards"
 
 
 @dataclass
@@ -39,19 +41,30 @@ class Receipt:
 class Applier:
     def __init__(self, state: State, publisher: Publisher, quota: Quota) -> None:
         self._state, self._publisher, self._quota = state, publisher, quota
-        self._admission = Admission(state.directory, state.ledger, state.folded)
+        self._admission = Admission(state)
 
     def apply(self, events: Events) -> Receipt:
         receipt = Receipt()
         for first in range(0, len(events), _AT_ONCE):
-            batch = events[first : first + _AT_ONCE]
-            batch.board = self._state.directory.number(batch.board_name, self._quota)
-            homeless = np.flatnonzero(batch.board < 0).tolist()
-            batch = _without(batch, dict.fromkeys(homeless, "a new board would pass the limit of max_boards"), receipt)
+            batch = self._housed(events[first : first + _AT_ONCE], receipt)
             for step in _steps(batch) if isinstance(batch, Commands) else [batch]:
                 self._store(_without(step, self._admission.refused(step), receipt), receipt)
         receipt.refusals.sort()
         return receipt
+
+    def _housed(self, batch: Events, receipt: Receipt) -> Events:
+        """The events with their boards' numbers. A board is made only for an event that it will take."""
+        state, directory = self._state, self._state.directory
+        batch.board = directory.find(batch.board_name)
+        if not len(rows := np.flatnonzero(batch.board < 0)):
+            return batch
+        trial, new = State(state.settings, state.ledger.secret, Records()), batch[rows]
+        trial.directory.make(new.board_name, Quota(len(new)))
+        causes = Admission(trial).refused(new.replace(board=trial.directory.find(new.board_name)))
+        directory.make(new.board_name[np.delete(np.arange(len(new)), list(causes))], self._quota)
+        batch.board = directory.find(batch.board_name)
+        homeless = np.flatnonzero(batch.board[rows] < 0).tolist()
+        return _without(batch, {int(rows[at]): causes.get(at, _TOO_MANY_BOARDS) for at in homeless}, receipt)
 
     def _store(self, batch: Events, receipt: Receipt) -> None:
         directory, ledger = self._state.directory, self._state.ledger
@@ -75,6 +88,8 @@ class Applier:
             self._freeze(commands[commands.action == Action.FREEZE])
         else:
             directory.note(boards, kind=KINDS.index(batch.kind))
+            if len(batch.values.items):
+                self._state.features.note(batch[fresh])
 
     def _erase(self, commands: Commands) -> None:
         if len(commands):

@@ -15,13 +15,8 @@ from rankstream.events.form import quoted
 from rankstream.events.times import NO_TIME
 from rankstream.settings import BoardSettings, Settings, seconds
 
-KINDS = [
-    "",
-    "matches",
-    "reviews",
-    "ballots",
-    "scores",
-]  # stored by position; a board that has had only commands has none yet
+# Stored by position. A board that has had only commands has no kind yet.
+KINDS = ["", "matches", "reviews", "ballots", "scores"]
 
 
 class Quota:
@@ -80,16 +75,11 @@ class Directory:
     def find(self, names: Text) -> Ints:
         return self._index.find(unscoped(self.facts.name), unscoped(names))
 
-    def number(self, names: Text, quota: Quota) -> Ints:
-        """The number of each board, making new ones while the quota lasts; -1 after that."""
-        boards = self.find(names)
-        if (boards < 0).any():
-            new = names[boards < 0]
-            new = new[distinct(unscoped(new), self._seed).fresh]
-            new = new[: quota.take(len(new))]
-            self.load(Facts(len(new), name=new, horizon=np.full(len(new), NO_TIME)))
-            boards = self.find(names)
-        return boards
+    def make(self, names: Text, quota: Quota) -> None:
+        """Make a board for each of these new names, while the quota lasts."""
+        new = names[distinct(unscoped(names), self._seed).fresh]
+        new = new[: quota.take(len(new))]
+        self.load(Facts(len(new), name=new, horizon=np.full(len(new), NO_TIME)))
 
     def load(self, facts: Facts) -> None:
         names = facts.name.strings()

@@ -22,6 +22,7 @@ from rankstream.engine.state import State
 from rankstream.errors import NotFound
 from rankstream.events.form import quoted
 from rankstream.events.tables import Events, Refusal
+from rankstream.events.times import NO_TIME
 from rankstream.settings import Settings
 
 
@@ -117,4 +118,4 @@ class Engine:
         number = int(self._state.directory.find(Text.of([name]))[0])
         if number < 0 or not self._state.directory.facts.kind[number]:
             raise NotFound(f"there is no board {quoted(name)}")
-        return export(self._state.ledger, number, name)
+        return export(self._state.ledger, number, name, self._state.directory.facts.horizon[number] > NO_TIME)

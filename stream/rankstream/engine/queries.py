@@ -45,9 +45,7 @@ class Queries:
         `tags` are such as "country:NO". `season` is a season's name or any time in it; `at` is a time, as an event or
         a datetime gives it; `snapshot` is the name of a frozen table.
         """
-        for name, number in (("limit", limit or 0), ("offset", offset)):
-            if number < 0:
-                raise BadInput(f"{name} is {number}; expected 0 or more")
+        _check_counts(limit=limit or 0, offset=offset)
         wanted = list(map(lookups.tag, tags))
         with self._standings(board, season, at, snapshot, slow=bool(wanted)) as whole:
             part = whole.within(whole.profiles.having(wanted)) if wanted else whole
@@ -68,6 +66,7 @@ class Queries:
 
     def around(self, board: str, id: str, n: int = 5) -> Leaderboard:
         """An entry with `n` neighbours on each side; at either end of the board, with more on the other side."""
+        _check_counts(n=n)
         with self._standings(board) as standings:
             return standings.leaderboard(standings.entries(lookups.around(standings, _find(standings, id), n)))
 
@@ -78,6 +77,7 @@ class Queries:
 
     def search(self, board: str, text: str, limit: int = 20) -> list[Entry]:
         """The best entries whose id or name holds this text, whatever the case of its ASCII letters. Slow."""
+        _check_counts(limit=limit)
         with self._standings(board, slow=True) as standings:
             return standings.entries(lookups.search(standings, text, limit))
 
@@ -88,6 +88,7 @@ class Queries:
 
     def reviewers(self, board: str, limit: int = 0, offset: int = 0) -> list[Reviewer]:
         """By id. Slow."""
+        _check_counts(limit=limit, offset=offset)
         with self._standings(board, slow=True) as standings:
             return panels.reviewers(standings, limit, offset)
 
@@ -107,13 +108,14 @@ class Queries:
 
     def history(self, board: str, id: str, limit: int = 0) -> list[Moment]:
         """An entry's latest `limit` events, or all if 0, oldest first, each with the rating before and after. Slow."""
+        _check_counts(limit=limit)
         with self._board(board) as rated:
             return rated.history(_find(rated.display.standings, id), limit)
 
     def changes(self, board: str, event: str) -> Changes:
         """What an event does to the ratings of those in it, as the board now stands. Slow."""
         with self._board(board) as rated:
-            return lookups.changes(rated, event)
+            return lookups.changes(rated, str(event))
 
     def seasons(self, board: str) -> list[Season]:
         """Slow."""
@@ -147,6 +149,12 @@ class Queries:
             engine = self._current()
             with engine.lock:
                 yield engine.shown(name)
+
+
+def _check_counts(**counts: int) -> None:
+    for name, count in counts.items():
+        if count < 0:
+            raise BadInput(f"{name} is {count}; expected 0 or more")
 
 
 def _find(standings: Standings, id: str) -> int:

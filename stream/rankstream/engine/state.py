@@ -12,6 +12,7 @@ from rankstream.columns.packing import unpack
 from rankstream.columns.table import Table
 from rankstream.engine.chunks import Chunks
 from rankstream.engine.directory import Directory
+from rankstream.engine.features import FeatureNames
 from rankstream.engine.folding import FoldedIds
 from rankstream.engine.records import Changes, Manifest, Records
 from rankstream.settings import Settings
@@ -21,9 +22,10 @@ _SNAPSHOTS = "ratings"
 
 class State:
     def __init__(self, settings: Settings, secret: bytes, records: Records) -> None:
-        self.ledger = Ledger(secret)
+        self.settings, self.ledger = settings, Ledger(secret)
         self.directory = Directory(settings, self.ledger.seed)
         self.folded = FoldedIds(self.ledger.seed)
+        self.features = FeatureNames(self.ledger.seed)
         self._records = records
         self.chunks = {name: Chunks(name, records) for name, _, _ in self._tables()}
 
@@ -34,6 +36,8 @@ class State:
                 rows = unpack(type(table), packed)
                 add(rows)
                 self.chunks[name].loaded(number, len(rows), len(packed))
+        for log in self.ledger.logs.values():
+            self.features.note(log.rows)
         snapshots = self._records.take(stored, _SNAPSHOTS)
         return {board: msgspec.msgpack.decode(packed, type=Snapshot) for board, packed in snapshots}
 

@@ -60,6 +60,12 @@ def _numbers(row: Any) -> Plain | None:
     return {each.key: each.number for each in row.values} or None
 
 
+def _played(missed: float) -> float:
+    """The share as it was most likely written: 1 - (1 - 0.2) is not 0.2."""
+    short = round(1 - missed, 15)
+    return short if 1 - short == missed else 1 - missed
+
+
 def _match(row: Any) -> tuple[Type, Plain]:
     seats = [list(team) for _, team in groupby(row.parts, attrgetter("side"))]
     teams = [[seat.name for seat in team] for team in seats]
@@ -73,7 +79,7 @@ def _match(row: Any) -> tuple[Type, Plain]:
     return "match", body | {
         "home": row.home or None,
         "context": row.context or None,
-        "played": {seat.name: 1 - seat.missed for seat in row.parts if seat.missed} or None,
+        "played": {seat.name: _played(seat.missed) for seat in row.parts if seat.missed} or None,
         "protected": [seat.name for seat in row.parts if seat.protected] or None,
         "features": _numbers(row),
     }

@@ -45,7 +45,9 @@ def parse(keys: Keys, every_board: Keys | None = None) -> Settings:
         _check_board(f"boards.{name}.", section)
     _check_board("", settings.every_board)
     for name in [*settings.boards, ""]:
-        _check_changes(f"boards.{name}.changes" if name else "changes", settings.board(name))
+        where = f"boards.{name}." if name else ""
+        _check_family(where, settings.board(name))
+        _check_changes(f"{where}changes", settings.board(name))
     return settings
 
 
@@ -114,12 +116,21 @@ def _check_board(where: str, section: Keys) -> None:
         _convert(where, section, reader)
 
 
+def _check_family(where: str, board: BoardSettings) -> None:
+    """Refuse what the board's method would ignore."""
+    if board.ladder.anchor or board.ladder.season_keep or board.ladder.changes:
+        name, method = board.method(board.kinds[0])
+        sequential = isinstance(method, Sequential)
+        family = "rates event by event" if sequential else "rates all its events at once"
+        for key in ["anchor"] if sequential else ["season_keep", "changes"]:
+            if getattr(board.ladder, key):
+                raise BadInput(f"{where}{key} is not for {name}, which {family}; set another method")
+
+
 def _check_changes(where: str, board: BoardSettings) -> None:
     if not board.ladder.changes:
         return
-    name, method = board.method(board.kinds[0])
-    if not isinstance(method, Sequential):
-        raise BadInput(f"{where}: {name} rates all its events at once, so its settings cannot change by date")
+    method: Any = board.method(board.kinds[0])[1]
     for change in board.ladder.changes:
         _check_known(f"{where}.", change, ["from", *method.__struct_fields__])
         try:
