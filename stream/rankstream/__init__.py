@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from rankstream.embedded.columnar import rate_columns
     from rankstream.embedded.rater import Rater, Refused
     from rankstream.engine import Receipt
     from rankstream.errors import BadInput, NotFound, RankstreamError
@@ -31,13 +32,14 @@ __all__ = [
     "Score",
     "Settings",
     "Verdict",
+    "rate_columns",
 ]
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use: numba takes a third of a second, which `rankstream --help` should not pay."""
     if name in __all__:
-        for home in ("errors", "outputs", "events.schema", "embedded.rater"):
+        for home in ("errors", "outputs", "events.schema", "embedded.rater", "embedded.columnar"):
             if hasattr(module := import_module(f"rankstream.{home}"), name):
                 return getattr(module, name)
     raise AttributeError(f"module 'rankstream' has no attribute {name!r}")

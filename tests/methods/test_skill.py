@@ -84,7 +84,7 @@ def test_a_first_match_is_the_published_formula():
 def test_a_player_back_from_a_long_absence_moves_further():
     def last_gain(pause):
         time = [*range(0, 50 * DAY, DAY), (49 + pause) * DAY]
-        _, trace = rated(Skill(), matches_of([[0, 1]] * 51, [1, 0] * 25 + [1], time=time))
+        _, trace = rated(Skill(drift=20), matches_of([[0, 1]] * 51, [1, 0] * 25 + [1], time=time))
         return trace.after[-2] - trace.before[-2]
 
     assert last_gain(100) > 1.25 * last_gain(1)

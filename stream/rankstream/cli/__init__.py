@@ -11,16 +11,18 @@ from cyclopts import App, CycloptsError, Parameter
 
 from rankstream import __version__
 from rankstream.cli.ab import ab
+from rankstream.cli.backtest import backtest
 from rankstream.cli.compare import compare
 from rankstream.cli.demo import demo
 from rankstream.cli.export import export
 from rankstream.cli.rate import rate
 from rankstream.cli.send import send
-from rankstream.cli.simulate import simulate
 from rankstream.cli.serve import serve
+from rankstream.cli.simulate import simulate
 from rankstream.cli.terminal import say
 from rankstream.cli.top import top
 from rankstream.cli.topics import topics
+from rankstream.cli.tune import tune
 from rankstream.cli.worker import worker
 from rankstream.errors import BadInput, RankstreamError
 
@@ -35,7 +37,21 @@ app = App(
     result_action="return_none",
     suppress_keyboard_interrupt=False,
 )
-_COMMANDS: list[Callable[..., None]] = [demo, rate, serve, worker, send, top, export, topics, ab, compare, simulate]
+_COMMANDS: list[Callable[..., None]] = [
+    demo,
+    rate,
+    serve,
+    worker,
+    send,
+    top,
+    backtest,
+    tune,
+    export,
+    topics,
+    ab,
+    compare,
+    simulate,
+]
 for order, command in enumerate(_COMMANDS):
     app.command(command, sort_key=order)
 

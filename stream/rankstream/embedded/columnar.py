@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rankstream.columns.arrays import blank
+from rankstream.columns.arrays import blank, renumbered
 from rankstream.columns.index import distinct, unscoped
 from rankstream.columns.text import Text
 from rankstream.compiled import Array, Bools, Floats, Ints
@@ -113,7 +113,9 @@ def _numbered(a: list[Any], b: list[Any]) -> tuple[Ints, list[str]]:
     if "" in ids:
         _refuse((one == ids.index("")) | (other == ids.index("")), "an id is empty")
     _refuse(one == other, "a player plays against itself")
-    return np.stack([one, other], 1).ravel(), ids
+    # By first appearance, as on a board, since some methods break ties by number.
+    player, numbers = renumbered(np.stack([one, other], 1).ravel())
+    return player, [ids[number] for number in numbers.tolist()]
 
 
 def _joined(name: str, ids: list[Any]) -> bytes:

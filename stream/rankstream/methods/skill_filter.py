@@ -128,6 +128,7 @@ def rate(
             recent[each] = players.arrive(row, shared, traits, initial, now, pool, mean[each], variance[each])
             for trait in range(JET):
                 own[trait], own_variance[trait] = mean[each, trait] - pool[trait], variance[each, trait]
+            players.add_fatigue(row, shared, traits, now, own)
             if home[match] and team == 0:
                 players.add_offset(row, OFFSETS, 0.0, traits, GROUND, own, own_variance)
             if context:

@@ -21,6 +21,7 @@ from rankstream.compiled import Floats, inlined, kernel
     NEWCOMER,  # a newcomer's lead over the active pool
     GROWTH,  # what a player gains with experience
     FADE,  # the share of a recent change that was only form
+    FATIGUE,  # a player's lead, for one match, after no rest at all
     SLOPE,  # on the logit of a prediction
     PRIOR,  # a newcomer's variance
     DRIFT,  # the variance that a typical gap between matches adds
@@ -30,11 +31,11 @@ from rankstream.compiled import Floats, inlined, kernel
     TRUST,  # the odds of the margin's share in an update, against the result's
     GROUND,  # the variance of a player's own home advantage
     CONTEXT,  # the variance of a player's offset in a context
-) = range(15)
+) = range(16)
 JET = CONTEXT + 1
 
 # How far a sport's traits may be from their starting values, as standard deviations of the shifts.
-DOUBT = np.array([0, 0.3, 1.5, 0.5, 0.5, 0.3, 0.2, 1, 2, 2, 2, 0.3, 1, 1.4, 1.4])
+DOUBT = np.array([0, 0.3, 1.5, 0.5, 0.5, 0.3, 0.5, 0.2, 1, 2, 2, 2, 0.3, 1, 1.4, 1.4])
 
 _FORGETTING = 1e-5  # in a match, of the certainty about the traits: a sport changes too
 _FURTHEST = 6  # in standard deviations

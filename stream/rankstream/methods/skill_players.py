@@ -6,7 +6,19 @@ import numpy as np
 
 from rankstream.compiled import Floats, inlined
 from rankstream.methods.odds import POINTS
-from rankstream.methods.skill_learning import DRIFT, FADE, GROWTH, JET, NEWCOMER, PRIOR, PULL, STEP, VALUE, moved
+from rankstream.methods.skill_learning import (
+    DRIFT,
+    FADE,
+    FATIGUE,
+    GROWTH,
+    JET,
+    NEWCOMER,
+    PRIOR,
+    PULL,
+    STEP,
+    VALUE,
+    moved,
+)
 
 # A row. IMPORTED is 1 until a starting rating has been played, and ORIGIN is that rating's lead over `initial`.
 # Its two jets are the mean's excess over the rating as shown, and the logarithm of the variance.
@@ -27,6 +39,7 @@ UNDATED = float(np.iinfo(np.int64).min)
 _WINDOW = 1000  # of a running mean
 _LEVEL_WINDOW = 5000  # longer, or a tournament among the strong would lower every rating that it shows
 _LONG_ABSENCE = 30  # in usual gaps; time beyond this counts less and less
+_RECOVERY = 0.25  # the usual gaps in which half of a player's fatigue goes
 _FORM = 10  # the usual gaps in which half of a player's form fades
 _APPRENTICESHIP = 10  # the matches that bring half of a newcomer's growth
 
@@ -44,9 +57,23 @@ def note(shared: Floats, mean: int, value: float) -> None:
 
 
 @inlined
-def gap_before(row: Floats, now: float) -> float:
+def _gap(row: Floats, now: float) -> float:
     """The time since the player's last match, or -1 if it is not known."""
     return -1.0 if min(now, row[LAST]) == UNDATED else max(now - row[LAST], 0.0)
+
+
+@inlined
+def _usual_gaps(row: Floats, shared: Floats, now: float) -> float:
+    gap = _gap(row, now)
+    return 1.0 if gap < 0 else gap / (mean_with(shared, USUAL_GAP, gap) + 1e-9)
+
+
+@inlined
+def add_fatigue(row: Floats, shared: Floats, traits: Floats, now: float, mean: Floats) -> None:
+    """Add to a jet what the time since the last match does for this match alone."""
+    tired = _RECOVERY / (_RECOVERY + _usual_gaps(row, shared, now))
+    mean[VALUE] += traits[FATIGUE] * tired
+    mean[FATIGUE] += tired
 
 
 @inlined
@@ -71,9 +98,7 @@ def arrive(
         variance[VALUE] = variance[PRIOR] = traits[PRIOR]
         return 0.0
 
-    gap = gap_before(row, now)
-    gaps = 1.0 if gap < 0 else gap / (mean_with(shared, USUAL_GAP, gap) + 1e-9)
-    elapsed = _LONG_ABSENCE * math.log1p(gaps / _LONG_ABSENCE)
+    elapsed = _LONG_ABSENCE * math.log1p(_usual_gaps(row, shared, now) / _LONG_ABSENCE)
     keep = 1 / (1 + traits[PULL] * elapsed)
     faded = row[RECENT] * elapsed / (_FORM + elapsed)
     grown = _APPRENTICESHIP / (row[COUNT] + _APPRENTICESHIP - 1) / (row[COUNT] + _APPRENTICESHIP)
@@ -112,7 +137,7 @@ def leave(
     row: Floats, shared: Floats, initial: float, now: float, shown: float, mean: Floats, variance: Floats
 ) -> None:
     """Store a player after a match, and count them into the pool."""
-    shift, gap = shared[SHIFT:], gap_before(row, now)
+    shift, gap = shared[SHIFT:], _gap(row, now)
     if gap >= 0:
         note(shared, USUAL_GAP, gap)
     note(shared, VETERANS, 1.0 * (row[COUNT] > 0))
