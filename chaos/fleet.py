@@ -23,12 +23,13 @@ class Fleet:
         for worker in self._started:
             worker.kill()
 
-    def add(self, worker: Worker | None = None) -> None:
+    def add(self, worker: Worker | None = None) -> Worker:
         """Start a worker, or take back one that a fault has finished with."""
         with self._lock:
             if worker is None:
                 self._started.append(worker := Worker(*self._place))
             self._at_work.append(worker)
+            return worker
 
     def take(self, choice: float) -> Worker:
         """A worker that has joined the group, which is then the caller's to look after."""

@@ -41,9 +41,8 @@ def run(faults: int, seed: int, folder: Path, tell: Callable[[Round], None] = la
     """The workers' logs go to `folder`."""
     (folder / "rankstream.toml").write_text(SETTINGS)
     with Cluster(3, _BROKERS) as cluster, Fleet(cluster.brokers, _PREFIX, folder) as fleet:
-        for _ in range(WORKERS):
-            fleet.add()
-        until(fleet.tend, "the first workers")
+        for worker in [fleet.add() for _ in range(WORKERS)]:
+            worker.ready()
         with Outputs(cluster.brokers, _PREFIX) as outputs:
             with Feed(cluster.brokers, _PREFIX, seed) as feed:
                 storm, rounds = _Storm(cluster, fleet, feed, outputs), []
