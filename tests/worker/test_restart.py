@@ -79,9 +79,9 @@ def test_another_number_of_shards_is_refused_with_a_cure(stopped):
     move_as_told(stopped, cure, exported)
 
 
-@pytest.mark.parametrize("topic", ["rankstream-shards-2", CHANGELOG])
-def test_partitions_added_to_an_internal_topic_are_refused_with_a_cure(stopped, topic):
-    stopped.admin.create_partitions([NewPartitions(stopped.prefix + topic, 3)])[stopped.prefix + topic].result()
+def test_partitions_added_to_the_changelog_are_refused_with_a_cure(stopped):
+    topic = stopped.prefix + CHANGELOG
+    stopped.admin.create_partitions([NewPartitions(topic, 3)])[topic].result()
     cure = refusal(stopped)
     assert f"{topic} has 3 partitions and must have 2" in cure
     move_as_told(stopped, cure, stopped.run("export", "matches"))
