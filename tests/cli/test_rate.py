@@ -30,7 +30,7 @@ def test_speech_gives_the_reference_ratings_and_offsets(run, data):
 def test_an_id_that_repeats_stops_with_the_flag_that_ignores_it(run, data):
     result = run("rate", data / "llm-votes.csv")
     assert (result.status, result.out) == (2, "")
-    assert 'llm-votes.csv line 4: id "0" repeats with different content' in result.err
+    assert 'llm-votes.csv line 3: id "0" repeats with different content' in result.err
     assert "--column id= " in result.err
     (board,) = run("rate", data / "llm-votes.csv", "--column", "id=", *JSON).records
     assert (board["events"], board["size"]) == (8_931, 59)

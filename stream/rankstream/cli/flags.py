@@ -81,11 +81,12 @@ class Connection:
     config: Path | None = None
     """The settings file. Without it, rankstream.toml if there is one."""
 
-    def settings(self) -> "Settings":
+    def settings(self, overrides: dict[str, dict[str, object]] | None = None) -> "Settings":
         from rankstream.settings import load
 
         given = {"brokers": self.brokers, "prefix": self.prefix}
-        return load(self.config, {"kafka": {key: value for key, value in given.items() if value is not None}})
+        kafka = {key: value for key, value in given.items() if value is not None}
+        return load(self.config, {"kafka": kafka, **(overrides or {})})
 
 
 @Parameter(name="*", group=Group("HTTP", sort_key=3))

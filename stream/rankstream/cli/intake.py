@@ -1,7 +1,7 @@
 """Files into a rater, with the account that `rate` and `send` give of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from rankstream.errors import BadInput
 from rankstream.events.tables import Events, Refusal
 from rankstream.files.contents import Contents
 from rankstream.files.reading import read_files
+from rankstream.methods import METHODS
+from rankstream.settings import Settings
 
 _CONFLICT = "repeats with different content"
 _SHOWN = 5  # of the rows that are skipped
@@ -24,13 +26,15 @@ class Intake:
     flags: Reading
     keep: bool = False
     """Keep the events that were taken, to send them on."""
+    settings: Settings = field(default_factory=Settings)
+    """Their methods settle what kind of event a file holds, where its headers do not."""
     kept: list[Events] = field(default_factory=list)
     _total: Receipt = field(default_factory=Receipt)
     _rows: int = 0
     _unplayed: int = 0
 
     def take(self, paths: Sequence[str], now: int, occasion: int) -> None:
-        for contents in read_files(paths, self.flags.options(), now, occasion):
+        for contents in self._read(paths, now, occasion):
             for note in contents.notes:
                 say(f"{contents.name}: {note}")
             receipt = Receipt()
@@ -51,6 +55,14 @@ class Intake:
             f"{counted(self._rows, 'row')} read, {total.duplicates:,} duplicate, {total.replaced:,} replaced, "
             f"{bad + self._unplayed:,} skipped" + (f" ({', '.join(reasons)})" if reasons else "")
         )
+
+    def _read(self, paths: Sequence[str], now: int, occasion: int) -> Iterator[Contents]:
+        boards = {kind: self.settings.board(self.flags.board or kind) for kind in METHODS}
+        methods = {kind: board.keys.get("method", "") for kind, board in boards.items() if kind in board.kinds}
+        if self.flags.start:
+            options = replace(self.flags.options(starting=True), board=self.flags.board or next(iter(methods), None))
+            yield from read_files([self.flags.start], options, now, occasion)
+        yield from read_files(paths, replace(self.flags.options(), methods=methods), now, occasion)
 
     def _apply(self, events: Events) -> Receipt:
         receipt = self.rater.apply(events)

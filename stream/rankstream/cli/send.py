@@ -11,7 +11,7 @@ def send(
     """Send the events in files to Kafka. Nothing is sent unless every file is sound.
 
     Args:
-        files: CSV, TSV, JSON, JSON Lines or Parquet, gzipped or not. - is standard input.
+        files: CSV, TSV, JSON, JSON Lines, Parquet, PGN or xlsx, gzipped or not. - is standard input.
     """
     announce_compiling()
     import asyncio
@@ -22,7 +22,7 @@ def send(
 
     settings, now = connection.settings(), time.time_ns() // 1000
     # A trial run through an engine of our own finds what a worker would refuse, such as one id on two events.
-    intake = Intake(Rater(settings), reading, keep=True)
+    intake = Intake(Rater(settings), reading, keep=True, settings=settings)
     intake.take(files, now, occasion=now)
     say(intake.summary())
 

@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from rankstream.columns.arrays import starts_of
+from rankstream.columns.table import Nested
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Floats, Ints
-from rankstream.events.cells import NUMBER, TEXT, Cells
+from rankstream.events.cells import LIST, NUMBER, TEXT, Cells
 from rankstream.events.form import quoted
 from rankstream.files.contents import Unreadable
 
@@ -48,6 +49,14 @@ class Column:
         words = (self.values if _is_ascii(self.values) else self.values.str.normalize("NFKC")).str.to_lowercase()
         return evaluate(words, pl.when(~VALUE.is_in(_NO_VALUE)).then(VALUE))
 
+    @property
+    def given(self) -> Bools:
+        return ~self.rows(self.values.is_null())
+
+    def labels(self) -> Ints:
+        """A number for each row, the same for the same value, and 0 for none."""
+        return self.values.rank("dense").fill_null(0).to_numpy().astype(np.int64)[self.codes]
+
     def rows(self, marked: pl.Series) -> Bools:
         """The rows that hold a marked value."""
         return marked.fill_null(False).to_numpy()[self.codes] if marked.any() else np.zeros(len(self.codes), bool)
@@ -55,7 +64,9 @@ class Column:
     def refuse(self, rows: Bools, expected: str, faults: dict[int, str]) -> None:
         faulty = np.flatnonzero(rows)
         for row, value in zip(faulty.tolist(), self.values.gather(self.codes[faulty]), strict=True):
-            faults.setdefault(row, f"{self.header} is {quoted(value)}; expected {expected}")
+            faults.setdefault(
+                row, f"{self.header} is {'empty' if value is None else quoted(value)}; expected {expected}"
+            )
 
     def stop_at(self, marked: pl.Series, cause: str) -> None:
         """Give up the file if a row holds a marked value."""
@@ -77,6 +88,11 @@ def text_cells(values: pl.Series) -> Cells:
     data = bytearray(values.str.join("").cast(pl.Binary).item())
     text = Text(starts_of(values.str.len_bytes().fill_null(0).to_numpy()), np.frombuffer(data, np.uint8))
     return Cells(len(values), kind=values.is_not_null().to_numpy() * np.uint8(TEXT), text=text)
+
+
+def list_cells(lengths: Ints, items: Cells) -> Cells:
+    """A list in every row."""
+    return Cells(len(lengths), kind=np.full(len(lengths), LIST, np.uint8), items=Nested(starts_of(lengths), items))
 
 
 def number_cells(numbers: Floats) -> Cells:

@@ -24,3 +24,7 @@ class Unreadable(Exception):
     def __init__(self, cause: str, source: int | None = None) -> None:
         super().__init__(cause)
         self.source = source
+
+
+def missing_extra(what: str, extra: str) -> Unreadable:
+    return Unreadable(f"reading {what} needs the extra {extra}: pip install 'rankstream[{extra}]'")

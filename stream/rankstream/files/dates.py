@@ -5,8 +5,8 @@ import polars as pl
 
 from rankstream.events.cells import Cells
 from rankstream.files.column import VALUE, Column, evaluate, number_cells, text_cells
-from rankstream.files.headers import simplified
 from rankstream.files.options import DateOrder
+from rankstream.files.search import simplified
 
 _STANDARD = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$"
 _CLOCK = (

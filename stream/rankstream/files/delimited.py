@@ -18,6 +18,8 @@ from rankstream.files.sheets import Sheet, used
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 30
 _LONGEST_HEADER = 100_000  # bytes; the csv module refuses more
+# Graphs are handed round as pairs of numbers with no header, which two numbers cannot be.
+_BARE_LINKS = re.compile(rb"(?P<comments>(?:[#%].*\n)*)\d+(?P<separator>[,;\t ])\d+(?P<weight>(?P=separator)[\d.]+)?\n")
 
 
 class _Header(NamedTuple):
@@ -30,7 +32,7 @@ class _Header(NamedTuple):
 def split(data: bytes, options: Options) -> Sheet:
     """`data` is UTF-8 whose lines end in a line feed."""
     header = _find_header(data, options)
-    found = required_layouts(header.names, options.columns)
+    found = required_layouts(header.names, options)
     separator = header.separator
     if f"{separator} " in header.text:
         # polars takes a quote for one only at the very start of a cell.
@@ -70,6 +72,9 @@ def split(data: bytes, options: Options) -> Sheet:
 
 def _find_header(data: bytes, options: Options) -> _Header:
     """The first line that names the columns of an event; or else, for the message, the one that comes nearest."""
+    if options.methods.get("matches") == "pagerank" and (links := _BARE_LINKS.match(data)):
+        names = ["source", "target", "weight"][: 3 if links["weight"] else 2]
+        return _Header(names, links["separator"].decode(), links["comments"].count(b"\n"), "")
     tried = []
     for line, raw in enumerate(islice(io.BytesIO(data), _TITLE_LINES), 1):
         text = raw[:_LONGEST_HEADER].decode(errors="ignore")
@@ -78,9 +83,9 @@ def _find_header(data: bytes, options: Options) -> _Header:
             while names and not names[-1]:
                 names.pop()
             tried.append(_Header(names, separator, line, text))
-            if layouts(names, options.columns):
+            if layouts(names, options):
                 return tried[-1]
-    return max(tried, key=lambda header: (recognised(header.names, options.columns), len(header.names)))
+    return max(tried, key=lambda header: (recognised(header.names, options), len(header.names)))
 
 
 def _body(data: bytes, header: _Header) -> int:

@@ -11,12 +11,13 @@ from rankstream.files.options import DecimalMark
 TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], 1.0) | dict.fromkeys(
     ["false", "f", "no", "n", "0", "0.0"], 0.0
 )
+_LABEL = r"(?s)(\d)(?: ?: ?| [-\u2013] | \()\pL.*$"  # as in "8: accept", "8 - accept" and "8 (accept)"
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 
 
 def decimal_mark(columns: Sequence[Column], separator: str | None) -> DecimalMark | None:
     """The mark that the file's numbers prove, if they prove one. It decides what 1,234 and 1.234 are."""
-    words = pl.concat([pl.Series(dtype=pl.String), *(column.words for column in columns)])
+    words = pl.concat([pl.Series(dtype=pl.String), *map(_figures, columns)])
     # Semicolons are what a spreadsheet writes where the comma is the decimal mark.
     if separator != ";" and not words.str.contains(",", literal=True).any():
         return "point"
@@ -28,7 +29,7 @@ def decimal_mark(columns: Sequence[Column], separator: str | None) -> DecimalMar
 def read_numbers(column: Column, mark: DecimalMark | None, faults: dict[int, str]) -> Floats:
     numbers = column.words.cast(pl.Float64, strict=False)
     if mark != "point" or numbers.null_count() > column.words.null_count():
-        point, comma = _read(column.words, "point"), _read(column.words, "comma")
+        point, comma = (_read(_figures(column), each) for each in _MARKS)
         if mark is None:
             column.stop_at(
                 point != comma, "which may be thousands or a fraction; give --decimal point or --decimal comma"
@@ -42,6 +43,16 @@ def read_truths(column: Column, faults: dict[int, str]) -> Floats:
     truths = column.words.replace_strict(TRUTHS, default=None, return_dtype=pl.Float64)
     column.refuse(column.rows(column.words.is_not_null() & truths.is_null()), "true or false", faults)
     return truths.to_numpy()[column.codes]
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether most of its cells do, so that one slip is a bad row and not the loss of a column."""
+    point, comma = (_read(_figures(column), mark) for mark in _MARKS)
+    return 2 * column.rows(point.is_not_null() | comma.is_not_null()).sum() > column.rows(column.words != "").sum()
+
+
+def _figures(column: Column) -> pl.Series:
+    return column.words.str.replace(_LABEL, "$1")
 
 
 def _read(words: pl.Series, mark: DecimalMark) -> pl.Series:

@@ -7,6 +7,8 @@ from typing import Literal
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal["point", "comma"]
 
+OBJECT_FIELDS = ("features", "values", "played", "tags")  # each key of these may have a column of its own
+
 
 @dataclass(frozen=True)
 class Options:
@@ -16,3 +18,6 @@ class Options:
     decimal: DecimalMark | None = None
     team_separator: str | None = None
     encoding: str = "utf-8-sig"
+    # For each kind of board that the settings allow, its method. It settles what the headers leave open.
+    methods: Mapping[str, str] = field(default_factory=dict)
+    starting: bool = False  # the rows are starting ratings

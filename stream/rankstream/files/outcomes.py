@@ -5,11 +5,12 @@ import polars as pl
 
 from rankstream.compiled import Floats
 from rankstream.files.column import VALUE, Column, evaluate
-from rankstream.files.headers import simplified
+from rankstream.files.search import simplified
 from rankstream.files.vocabulary import MARKS, Pair
 
 _DRAWS = ["draw", "drawn", "drew", "d", "x", "tie", "tied", "t", "equal", "same", "tiebothbad", "bothbad", "bothgood"]
 _WORDS = [("win", "loss"), ("won", "lost"), ("win", "lose"), ("true", "false"), ("first", "second")]
+_UNPLACED = dict.fromkeys(["dnf", "ret", "retired", "dq", "dsq", "nc"], np.inf) | {"dns": np.nan}
 _SCORE_LINE = r"^(\d+(?:\.\d+)?) ?[-:\u2013] ?(\d+(?:\.\d+)?)$"
 
 
@@ -34,6 +35,15 @@ def read_outcome(
         expected += f" (if it is a's share, give --column result={column.header})"
     column.refuse(given & np.isnan(shares), expected, faults)
     return shares
+
+
+def read_places(column: Column, faults: dict[int, str]) -> Floats:
+    """A runner's place. Those who did not finish share infinity, and those who did not start have NaN."""
+    words = column.words.str.replace(r"^[t=] ?(\d+)$|^(\d+)(?:st|nd|rd|th|=|\.)$", "$1$2")
+    numbers = evaluate(words.cast(pl.Float64, strict=False), pl.when(VALUE.is_finite()).then(VALUE))
+    places = numbers.fill_null(words.replace_strict(_UNPLACED, default=None, return_dtype=pl.Float64))
+    column.refuse(column.rows(places.is_null()), "a place, DNF or DNS", faults)
+    return places.to_numpy()[column.codes]
 
 
 def _shares(column: Column, sides: tuple[Column, Column], marks: Pair, is_winner: bool) -> pl.Series:

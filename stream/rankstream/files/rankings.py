@@ -14,10 +14,10 @@ from rankstream.events.form import quoted
 from rankstream.files import records
 from rankstream.files.column import Column
 from rankstream.files.contents import Contents, Unreadable
-from rankstream.files.headers import simplified
 from rankstream.files.numbers import decimal_mark, read_numbers
 from rankstream.files.options import Options
-from rankstream.files.reading import _as_utf8, _load
+from rankstream.files.search import simplified
+from rankstream.files.sources import as_utf8, load
 
 _NAMES = ("entry", "id", "item", "name", "player", "team", "model")
 _PLACES = ("rank", "place", "position")
@@ -29,7 +29,7 @@ Rows = list[tuple[int, dict[str, str]]]  # each with its line
 def read_ranking(path: str, entry: str | None, by: str | None, options: Options) -> dict[str, float]:
     """Each entry's merit, where higher is better. `entry` and `by` are headers, and are guessed if None."""
     try:
-        rows, separator = _rows(_as_utf8(_load(path), options.encoding))
+        rows, separator = _rows(as_utf8(load(path), options.encoding))
         rows = [(line, row) for line, row in rows if not options.board or row.get("board") in (None, options.board)]
         if not rows:
             raise Unreadable("it has no entries" + (f" on the board {quoted(options.board)}" if options.board else ""))

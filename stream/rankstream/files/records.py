@@ -64,9 +64,9 @@ def in_own_fields(records: Records, options: Options) -> bool:
             keys |= OBJECT.decode(text)
     if not keys:
         return True
-    if options.columns or options.team_separator or options.dates:
+    if options.columns or options.starting or options.team_separator or options.dates:
         return False
-    if not (found := layouts(list(keys), {})):
+    if not (found := layouts(list(keys), options)):
         return not keys.keys().isdisjoint(TELLTALES)
     # Beside a and b, `winner` may hold a word such as "tie".
     return not any(layout.renamed or {"a", "winner"} <= layout.headers.keys() for layout in found)

@@ -10,9 +10,10 @@ import polars as pl
 
 from rankstream.compiled import Ints
 from rankstream.files.contents import Unreadable
-from rankstream.files.headers import Layout, required_layouts
+from rankstream.files.headers import required_layouts
 from rankstream.files.options import Options
 from rankstream.files.records import MALFORMED, OBJECT, Records
+from rankstream.files.search import Layout
 
 
 class Sheet(NamedTuple):
@@ -29,12 +30,18 @@ def used(layouts: list[Layout]) -> list[str]:
 
 def of_parquet(data: bytes, options: Options) -> Sheet:
     try:
-        layouts = required_layouts(list(pl.read_parquet_schema(io.BytesIO(data))), options.columns)
+        layouts = required_layouts(list(pl.read_parquet_schema(io.BytesIO(data))), options)
         frame = pl.read_parquet(io.BytesIO(data), columns=used(layouts))
         columns = {column.name: _spelled(column) for column in frame}
     except (pl.exceptions.PolarsError, OSError) as error:
         raise Unreadable(f"the Parquet data cannot be read: {str(error).splitlines()[0]}") from None
     return Sheet(layouts, columns, np.arange(len(frame)) + 1, {})
+
+
+def of_rows(rows: list[dict[str, str | None]], options: Options) -> Sheet:
+    layouts = required_layouts(list(dict.fromkeys(chain.from_iterable(rows))), options)
+    columns = {key: pl.Series([row.get(key) for row in rows], dtype=pl.String) for key in used(layouts)}
+    return Sheet(layouts, columns, np.arange(len(rows)) + 1, {})
 
 
 def _spelled(column: pl.Series) -> pl.Series:
@@ -54,7 +61,7 @@ def of_records(records: Records, options: Options) -> Sheet:
         except MALFORMED as error:
             faults[len(objects)] = str(error) if "JSON" in str(error) else f"this is not a JSON object: {error}"
             objects.append({})
-    layouts = required_layouts(list(dict.fromkeys(chain.from_iterable(objects))), options.columns)
+    layouts = required_layouts(list(dict.fromkeys(chain.from_iterable(objects))), options)
     columns = {key: _values(objects, key) for key in used(layouts)}
     return Sheet(layouts, columns, records.source, faults)
 

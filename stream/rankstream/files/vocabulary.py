@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 Pair = tuple[str, str]
 
+# The types of event that each kind of board takes.
+BOARDS = {"matches": ["match"], "reviews": ["review", "pair"], "ballots": ["ballot"], "scores": ["score"]}
+
 # What tells one side's columns from the other's.
 MARKS: list[Pair] = [
     ("a", "b"),
@@ -41,6 +44,12 @@ _REVIEWERS = _named(
     *("worker", "voter", "user", "customer"),
 )
 _SCORES = ["score", "rating", "stars", "grade", "mark", "overall", "overallscore", "reviewscore", "points", "value"]
+_RUNNERS = _named(
+    *("runner", "driver", "rider", "horse", "athlete", "swimmer", "skier", "competitor", "contestant", "participant"),
+    *("player", "user"),
+)
+_PLACES = ["place", "positionorder", "position", "pos", "placement", "finish", "finishposition", "rank", "ranking"]
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 
 SIDES: dict[Pair, Pair] = {
     ("a", "b"): ("a", "b"),
@@ -63,6 +72,23 @@ PAIRED: dict[str, list[Pair]] = {
     for field, nouns in {"item": _ITEMS, "reviewer": _REVIEWERS, "score": _SCORES}.items()
 }
 
+LINKS: list[Pair] = [
+    headers
+    for marks in (("source", "target"), ("from", "to"), ("src", "dst"), ("source", "destination"), ("citing", "cited"))
+    for headers in _marked(marks, ["", "node", "nodeid", "page", "url", "paper"])
+]
+RACE_IDS = ["raceid", "matchid", "gameid", "heatid", "contestid", "eventid"]
+VOTERS = [*_named("voter", "respondent", "ballot"), *_REVIEWERS]
+ENTRIES = [*_named("entry"), *_RUNNERS, "name", *_ITEMS, *_named("country", "city", "school", "company"), "id"]
+
+
+def choice(place: int) -> list[str]:
+    """The headers for a ballot's choice at this place, counted from 1."""
+    ordinals = [f"{place}{ending}" for ending in ("st", "nd", "rd", "th")] + _ORDINALS[place - 1 : place]
+    nouns = ("choice", "preference", "pref", "rank", "ranking", "place", "pick")
+    return [f"{noun}{place}" for noun in nouns] + [each + noun for each in ordinals for noun in (*nouns, "")]
+
+
 # Beside the events' own fields: `date` goes with a `time` of day, `neutral` is the opposite of `home`, and `draw`
 # marks a drawn match.
 SINGLE: dict[str, list[str]] = {
@@ -75,5 +101,16 @@ SINGLE: dict[str, list[str]] = {
     "draw": ["tie", "isdraw", "istie", "winnertie"],
     "item": _ITEMS,
     "reviewer": _REVIEWERS,
-    "score": _SCORES,
+    "score": [*_SCORES, "recommendation", "overallevaluation"],
+    "voter": _named("voter", "judge", "annotator", "rater", "worker"),
+    "ranking": ["rankings", "preferences", "choices", "ballot"],
+    "rank": [*_PLACES, "preference"],
+    "race": [*_named("race", "heat", "contest", "match", "game", "event"), "round"],
+    "runner": [*_RUNNERS, "name", *_named("team", "entry")],
+    "team": ["teamid", "teamname", "side"],
+    "place": _PLACES,
+    "entry": [*_named("entry", "player", "user"), "name", *_named("team")],
+    "value": ["score", "points", "highscore", "total"],
+    "rating": ["elo", "mmr", "elorating", "initial", "initialrating", "startingrating", "score", "value", "points"],
+    "count": ["games", "matches", "played", "gamesplayed", "matchesplayed"],
 }
