@@ -29,7 +29,7 @@ INHERITED = {
 USED = {
     AIOKafkaConsumer: "_coordinator _fetcher",
     AIOKafkaProducer: "_txn_manager",
-    GroupCoordinator: "_maybe_leave_group",
+    GroupCoordinator: "_do_heartbeat _do_rejoin_group _maybe_leave_group _rejoin_needed_fut _session_timeout_ms",
     SubscriptionState: "_assigned_state",
     fetcher.Fetcher: "_create_fetch_waiter _fetch_waiters _notify _records _subscriptions _wait_consume_future",
     fetcher.FetchResult: "_partition_records _topic_partition _update_position",
@@ -37,7 +37,7 @@ USED = {
 }
 OURS = (
     "_abandon _cure _current _done _hand_over _is_current _latest _loads _message _next _open_streams _take _taken "
-    "_wake"
+    "_app _owners _reading _renew _wake"
 )
 
 THEIRS = [(ours.__base__, name) for ours, names in INHERITED.items() for name in names.split()]

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from rankstream.api import News, Unavailable, Vitals
 from rankstream.embedded.database import Database
@@ -14,6 +15,14 @@ from rankstream.pacing import FITTER, Pacer
 from rankstream.settings import Settings
 
 Request = Sequence[Events]
+
+
+@dataclass
+class _HalfApplied(Exception):
+    """A request has passed its rehearsal and then been refused in part."""
+
+    index: int
+    refusals: list[Refusal]
 
 
 class Keeper:
@@ -28,29 +37,29 @@ class Keeper:
         self.news = News()
 
     async def recover(self) -> None:
-        start, stored = time.monotonic(), await asyncio.to_thread(self._database.read)
+        start, self._pacer = time.monotonic(), None
+        stored = await asyncio.to_thread(self._database.read)
         engine = await asyncio.to_thread(Engine, self._settings, secrets.token_bytes(), stored, None, FITTER)
         self._pacer, self._recovery = Pacer(engine), time.monotonic() - start
 
     async def run(self) -> None:
         """Take turns until `stop`. After a failure the engine may be ahead of the database, so it answers no more."""
-        pacer = self._current()
         try:
             while not self._stopping:
                 self._wake.clear()
-                if self._waiting or time.monotonic() >= pacer.next_at():
-                    await self._turn(pacer)
+                if self._waiting or time.monotonic() >= self._current().next_at():
+                    await self._turn()
                 else:
                     with suppress(TimeoutError):
-                        async with asyncio.timeout_at(min(pacer.next_at(), time.monotonic() + 3600)):
+                        async with asyncio.timeout_at(min(self._current().next_at(), time.monotonic() + 3600)):
                             await self._wake.wait()
+            if (engine := self._current().engine).has_unsaved_ratings:
+                self._database.write(engine.commit(ratings=True))
         finally:
             self._pacer = None
             for _, answer in self._waiting:
                 if not answer.done():
                     answer.set_exception(Unavailable("the server is stopping"))
-        if pacer.engine.has_unsaved_ratings:
-            self._database.write(pacer.engine.commit(ratings=True))
 
     def stop(self) -> None:
         self._stopping = True
@@ -89,16 +98,19 @@ class Keeper:
 
     def _current(self) -> Pacer:
         if not self._pacer:
-            raise Unavailable("the server is starting or stopping")
+            raise Unavailable("the server is loading its boards, or stopping")
         return self._pacer
 
-    async def _turn(self, pacer: Pacer) -> None:
-        taken = self._waiting[:]
-        refusals, outputs = await asyncio.to_thread(self._take, pacer, [request for request, _ in taken])
-        del self._waiting[: len(taken)]
-        for (_, answer), refused in zip(taken, refusals, strict=True):
-            if not answer.done():  # its client may have gone
-                answer.set_result(refused)
+    async def _turn(self) -> None:
+        requests = [request for request, _ in self._waiting]
+        try:
+            refusals, outputs = await asyncio.to_thread(self._take, self._current(), requests)
+        except _HalfApplied as half:
+            self._answer(half.index, half.refusals)
+            await self.recover()  # the only way to take events back; the other requests then have their turn again
+            return
+        for refused in refusals:
+            self._answer(0, refused)
         for board in {each.board for each in outputs.changes}:
             self.news.tell(board)
         for leaderboard in outputs.leaderboards:
@@ -106,24 +118,27 @@ class Keeper:
         self._leaderboards += len(outputs.leaderboards)
         self._verdicts += len(outputs.verdicts)
 
+    def _answer(self, index: int, refusals: list[Refusal]) -> None:
+        _, answer = self._waiting.pop(index)
+        if not answer.done():  # its client may have gone
+            answer.set_result(refusals)
+
     def _take(self, pacer: Pacer, requests: list[Request]) -> tuple[list[list[Refusal]], Outputs]:
-        refusals = [self._apply(pacer.engine, request) for request in requests]
-        if not all(refusals):
-            pacer.applied(backlog=False)
+        refusals, receipt = [], Receipt()
+        for index, request in enumerate(requests):
+            refusals.append(pacer.engine.refusals(request))
+            for batch in () if refusals[-1] else request:
+                receipt += pacer.engine.apply(batch)
+                pacer.applied(backlog=False)
+            if receipt.refusals:
+                raise _HalfApplied(index, receipt.refusals)
         outputs, changes = pacer.turn()
         if changes:
             self._database.write(changes)
         if any(_erases(batch) for request in requests for batch in request):
             self._database.purge()
+        self._total += receipt
         return refusals, outputs
-
-    def _apply(self, engine: Engine, request: Request) -> list[Refusal]:
-        if not (refusals := engine.refusals(request)):
-            for batch in request:
-                self._total += engine.apply(batch)
-            if self._total.refusals:
-                raise AssertionError(f"a rehearsal missed a refusal: {self._total.refusals[0].cause}")
-        return refusals
 
 
 def _erases(batch: Events) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from rankstream.api import Listener
+from rankstream.api.warming import warm
 from rankstream.embedded.database import Database
 from rankstream.embedded.keeper import Keeper
 from rankstream.errors import BadInput
@@ -44,6 +45,7 @@ async def _serve(keeper: Keeper, listener: Listener, ready: Callable[[str], None
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, keeper.stop)
     async with listener.serving(keeper):
+        await asyncio.to_thread(warm)
         await keeper.recover()
         gc.freeze()
         ready(listener.url)

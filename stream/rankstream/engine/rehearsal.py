@@ -1,6 +1,6 @@
 """What an engine would refuse of some events, found without changing it, so that a shell can take all or none."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import cache
 
@@ -14,19 +14,19 @@ from rankstream.engine.admission import Admission, started_kind
 from rankstream.engine.applying import Receipt, conflict
 from rankstream.engine.directory import KINDS
 from rankstream.engine.state import State
-from rankstream.events.form import quoted
 from rankstream.events.tables import Action, Commands, Events, Refusal
 
 Apply = Callable[[Events], Receipt]
 
 
 def rehearse(state: State, batches: Sequence[Events], afresh: Callable[[], Apply]) -> list[Refusal]:
-    """If this finds nothing, applying the batches in order refuses nothing. Commands must come last.
+    """Commands must come last. Events for new boards are tried on an empty engine, which `afresh` makes.
 
-    Events for new boards are tried on an empty engine, which `afresh` makes.
+    On other boards it carries out no command, so it misses what only an earlier one here would cause to be refused,
+    such as a void that reaches back past a fold.
     """
     directory, ledger = state.directory, state.ledger
-    admission, empty = Admission(directory, ledger, state.folded), cache(afresh)
+    admission, empty = Admission(state), cache(afresh)
     own: dict[str, Log[Events]] = {}  # the batches' own events, which may contradict each other
     refusals: list[Refusal] = []
     kinds = directory.facts.kind.copy()
@@ -43,7 +43,6 @@ def rehearse(state: State, batches: Sequence[Events], afresh: Callable[[], Apply
             repeats = np.union1d(own[batch.kind].accept(batch).conflicts, _conflicts(state, batch))
             refusals += [conflict(batch, row) for row in repeats.tolist()]
             if isinstance(batch, Commands):
-                refusals += _out_of_turn(batch)
                 folds = batch.action == Action.FOLD
                 refusals += _admit(admission, state, batch[~folds]) + _admit(admission, state, batch[folds])
             else:
@@ -80,21 +79,3 @@ def _conflicts(state: State, batch: Events) -> Ints:
         twins = deepcopy(twins)
         scrub(twins, state.ledger.erased_profiles(twins))
     return rows[~same_content(twins, log.rows[held[rows]])]
-
-
-def _out_of_turn(commands: Commands) -> Iterator[Refusal]:
-    """The commands whose fate would depend on a fold or a freeze that has not been carried out yet."""
-    if not np.isin(commands.action, [Action.FOLD, Action.FREEZE]).any():
-        return
-    folded: set[int] = set()
-    frozen: dict[tuple[int, str], str] = {}
-    columns = commands.source, commands.board, commands.action, commands.revision
-    for source, board, action, revision, id, name in zip(
-        *(each.tolist() for each in columns), commands.id.strings(), commands.label.strings(), strict=True
-    ):
-        if board in folded and (action != Action.FOLD or revision):
-            yield Refusal(source, "a fold must be the last of its board's commands in a request")
-        elif action == Action.FOLD:
-            folded.add(board)
-        elif action == Action.FREEZE and frozen.setdefault((board, name), f"{revision} {id}") != f"{revision} {id}":
-            yield Refusal(source, f"the request freezes a table {quoted(name)} twice")

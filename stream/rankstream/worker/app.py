@@ -3,12 +3,15 @@
 import asyncio
 import gc
 import signal
+from contextlib import AbstractAsyncContextManager
 from typing import Any, NoReturn
 
 from rankstream import __version__
+from rankstream.api import Listener
 from rankstream.events.schema import Type
 from rankstream.settings import Settings
 from rankstream.worker.context import Context
+from rankstream.worker.front import answering
 from rankstream.worker.intake import Intake
 from rankstream.worker.logs import start_logging
 from rankstream.worker.ownership import Ownership
@@ -55,6 +58,7 @@ async def _work(context: Context) -> None:
         signal.signal(number, lambda *_: leave(0))  # nothing is under way yet
 
     log.info("rankstream %s is starting, on %s in group %s", __version__, context.kafka.brokers, context.topics.group)
+    listener = Listener(context.settings.http, log.warning)
     with context.watchdog.waiting("Kafka to list and create the topics"):
         if created := await context.topics.create():
             log.info("created the topics %s", ", ".join(created))
@@ -69,7 +73,7 @@ async def _work(context: Context) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     with context.watchdog.waiting("Kafka to give this worker its partitions and their records", app.last_progress):
-        essential(_start(app, intake))
+        essential(_start(app, intake, answering(listener, context, app, owner)))
         essential(context.progress.report(lambda: f"lag {app.lag():,}; {owner}"))
         await stop.wait()
     try:
@@ -82,6 +86,8 @@ async def _work(context: Context) -> None:
     log.info("stopped")
 
 
-async def _start(app: BatchApp, intake: Intake) -> None:
+async def _start(app: BatchApp, intake: Intake, api: AbstractAsyncContextManager[None]) -> None:
     await intake.start()
-    await app.run()
+    async with api:
+        with fatal():  # before the API closes, which would wait for Kafka
+            await app.run()

@@ -1,5 +1,6 @@
 """What the parts of one worker share."""
 
+from rankstream.api import News
 from rankstream.engine import Quota
 from rankstream.kafka.topics import Topics
 from rankstream.settings import Settings, seconds
@@ -15,4 +16,5 @@ class Context:
         self.watchdog = Watchdog(seconds(settings.kafka.stall_timeout))
         self.originals = Originals(settings.kafka)
         self.progress = Progress()
+        self.news = News()
         self.quota = Quota(0)

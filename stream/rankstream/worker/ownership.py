@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import time
 from collections.abc import Collection, Mapping
 
 from rankstream.errors import LostState
@@ -19,8 +20,11 @@ class Ownership:
         self.shards: dict[int, Shard] = {}
         self._generation = -1
         self._claiming: asyncio.Task[dict[int, int]] | None = None
+        self._paused_at: float | None = None
+        self.recovery_seconds = 0.0
 
     async def pause(self) -> None:
+        self._paused_at = self._paused_at or time.monotonic()
         if self._claiming:
             await self._claiming
         await asyncio.gather(self._intake.drain(), *(shard.pause() for shard in self.shards.values()))
@@ -64,6 +68,7 @@ class Ownership:
     def resume(self) -> None:
         for shard in self.shards.values():
             shard.resume()
+        self.recovery_seconds, self._paused_at = time.monotonic() - (self._paused_at or time.monotonic()), None
         log.info("ready; %s", self)
 
     def __str__(self) -> str:

@@ -13,7 +13,7 @@ _IDLE_EVERY = 300.0
 
 @dataclass
 class Progress:
-    """Counts since the last line."""
+    """Counts since the worker started. Each line gives their growth since the last."""
 
     read: int = 0
     rated: int = 0
@@ -23,14 +23,16 @@ class Progress:
     verdicts: int = 0
 
     async def report(self, state: Callable[[], str]) -> None:
-        last = time.monotonic()
+        last, told = time.monotonic(), dict(vars(self))
         while True:
             await asyncio.sleep(_EVERY)
             now = time.monotonic()
-            if any(vars(self).values()):
-                counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in vars(self).items())
+            if told != vars(self):
+                counts = ", ".join(
+                    f"{total - told[name]:,} {name.replace('_', ' ')}" for name, total in vars(self).items()
+                )
                 log.info("last %g s: %s; %s", _EVERY, counts, state())
-                vars(self).update(vars(Progress()))
+                told = dict(vars(self))
             elif now - last >= _IDLE_EVERY:
                 log.info("idle; %s", state())
             else:

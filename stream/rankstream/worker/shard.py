@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from aiokafka import TopicPartition
+from msgspec import Raw
 
 from rankstream.engine import Engine
 from rankstream.events.encoding import encode
@@ -99,6 +100,9 @@ class Shard:
         # Awaited before the commit: aiokafka would commit a transaction in which a write had failed.
         await asyncio.gather(*sent)
         await self._producer.commit_transaction()
+        for topic in (topics.changes, topics.leaderboards):
+            for board, record in {key: value for key, value, _ in records[topic] if key and value}.items():
+                self._context.news.tell(board.decode(), Raw(record) if topic == topics.leaderboards else None)
         progress.rated += turn.receipt.accepted
         progress.duplicates += turn.receipt.duplicates
         progress.dead_letters += len(turn.receipt.refusals)
