@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from rankstream.compiled import Floats, Ints
+from rankstream.compiled import Array, Floats, Ints
 from rankstream.methods.families import Fields, Fit, Points
 from rankstream.methods.matches import FittedMatches, Matches
 from rankstream.methods.places import contests
 from rankstream.methods.ties import tied
+from rankstream.methods.wins import weights
 
 
 class Clyde(FittedMatches, frozen=True, kw_only=True):
@@ -19,12 +20,12 @@ class Clyde(FittedMatches, frozen=True, kw_only=True):
 
     def fit(self, events: Matches) -> Fit:
         usable = events.scored & (events.side[events.starts[1:] - 1] == 1)
-        match = contests(events.starts)
-        weight = (np.where(events.weight > 0, events.weight, 1.0) * usable)[match]
-        a, b, is_a = events.score_a[match], events.score_b[match], events.side == 0
+        weight, a, b = weights(events) * usable, events.score_a, events.score_b
+        spread = np.sqrt(_mean(np.zeros(len(a), np.int32), np.square(a - b), weight))
+        match, is_a = contests(events.starts), events.side == 0
+        weight, a, b = weight[match], a[match], b[match]
         scored = _mean(events.player, np.where(is_a, a, b), weight)
         allowed = _mean(events.player, np.where(is_a, b, a), weight)
-        spread = np.sqrt(_mean(np.zeros_like(match), np.square(a - b), weight))
         rating = tied(np.nan_to_num(scored - allowed), 1e-13 * np.nan_to_num(abs(scored) + abs(allowed)))
         fields = {"scored": scored, "allowed": allowed, "_spread": np.repeat(spread, len(rating))}
         left_out = f"Matches without two scores are left out: {(~usable).sum():,} of {len(usable):,}."
@@ -35,9 +36,8 @@ class Clyde(FittedMatches, frozen=True, kw_only=True):
         from scipy.special import ndtr
 
         team = 2 * contests(lineups.starts) + lineups.side
-        scored, allowed, spread = (
-            _mean(team, fields[name][lineups.player]).reshape(-1, 2) for name in ("scored", "allowed", "_spread")
-        )
+        seats = (fields[name][lineups.player] for name in ("scored", "allowed", "_spread"))
+        scored, allowed, spread = (_mean(team, np.nan_to_num(each), ~np.isnan(each)).reshape(-1, 2) for each in seats)
         attack, defence = scored, allowed[:, ::-1]
         a, b = ((np.fmin(attack, defence) + np.fmax(attack, defence)) / 2).T
         a = a + self.home_advantage * lineups.home
@@ -46,8 +46,7 @@ class Clyde(FittedMatches, frozen=True, kw_only=True):
         return {"chance": chance, "score_a": a, "score_b": b}
 
 
-def _mean(group: Ints, value: Floats, weight: Floats | float = 1.0) -> Floats:
-    """NaN for a group with no value that counts."""
-    weight = np.where(np.isnan(value), 0.0, weight)
+def _mean(group: Ints, value: Floats, weight: Array) -> Floats:
+    """NaN for a group with no weight."""
     with np.errstate(invalid="ignore"):
-        return np.bincount(group, weight * np.nan_to_num(value)) / np.bincount(group, weight)
+        return np.bincount(group, weight * value) / np.bincount(group, weight)

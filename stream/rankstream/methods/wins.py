@@ -27,12 +27,16 @@ class Wins(NamedTuple):
         return Wins(self.entries, np.where(ahead, low, high), np.where(ahead, high, low), np.fabs(lead[clear]))
 
 
+def weights(matches: Matches) -> Floats:
+    return np.where(matches.weight > 0, matches.weight, 1.0)
+
+
 def meetings(matches: Matches) -> tuple[Ints, Ints, Floats, Floats]:
     """Each player with each opponent, the first one's share of the result, and the weight of their match.
 
     Teams that tie in a race do not meet.
     """
-    weight = np.where(matches.weight > 0, matches.weight, 1.0)
+    weight = weights(matches)
     if len(matches.player) == 2 * len(weight):
         return matches.player[::2], matches.player[1::2], matches.result, weight
     match, race = contests(matches.starts), matches.side[matches.starts[1:] - 1] > 1
