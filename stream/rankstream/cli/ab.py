@@ -41,8 +41,8 @@ def ab(
 
     keys = {key: value(text) for key, text in assignments("--set", set_ or [], "KEY=VALUE").items()}
     settings = load(config, every_board=keys)
-    rater = Rater(replace(settings, boards={"**": {"seed": 0}} | settings.boards))
-    intake = Intake(rater, reading)
+    settings = replace(settings, boards={"**": {"seed": 0}} | settings.boards)
+    intake = Intake(rater := Rater(settings), reading, settings=settings)
     intake.take(files, now=time.time_ns() // 1000, occasion=0)
     say(intake.summary())
     boards = [reading.board] if reading.board else rater.boards()
