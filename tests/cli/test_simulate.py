@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize("study", ["canonical", "noise", "ab", "ranking", "tradeoff", "borda"])
+@pytest.mark.parametrize("study", ["canonical", "noise", "ab", "ranking", "tradeoff", "calibration", "borda"])
 def test_each_study_prints_error_bars_and_draws_a_plot(run, study):
     result = run("simulate", study, "--trials", 5, "--plot", "plot.png")
     assert result.status == 0

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def simulate(
-    study: Literal["canonical", "noise", "ab", "ranking", "tradeoff", "borda"],
+    study: Literal["canonical", "noise", "ab", "ranking", "tradeoff", "calibration", "borda"],
     /,
     *,
     trials: Annotated[int, Parameter(validator=validators.Number(gte=2, lte=1_000_000))] | None = None,
@@ -23,7 +23,7 @@ def simulate(
     """Run one of the papers' experiments, and print its results with 95% intervals.
 
     Args:
-        study: The first five are on Wang and Shah's estimator; borda is on noisy voters.
+        study: The first five are on Wang and Shah's estimator; the others on noisy reviewers and voters.
         trials: For each figure. Without it, as many as take a few seconds.
         seed: The same seed gives the same figures.
         plot: Also draw them in this file, as .png, .svg or .pdf.

@@ -26,7 +26,7 @@ def draw(findings: Findings, path: Path) -> None:
                 legend[name] = axes.errorbar(x, mean, error, fmt=style, markersize=size, fillstyle="none", capsize=2)
         axes.set(title=panel, xlabel=findings.x, xscale="log" if findings.log_x else "linear")
         ticks = sorted({each.x for each in estimates})
-        axes.set_xticks(ticks, [f"{x:g}" if x >= 1 or x <= 0 else f"1/{1 / x:g}" for x in ticks])
+        axes.set_xticks(ticks, [f"1/{1 / x:g}" if findings.log_x and x < 1 else f"{x:g}" for x in ticks])
         axes.minorticks_off()
         axes.grid(alpha=0.2)
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=len(names), frameon=False)
