@@ -67,7 +67,7 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m bench.race", description=__doc__)
     add = parser.add_argument
     add("--contestants", nargs="+", choices=CONTESTANTS, default=list(CONTESTANTS), help="default: all")
-    add("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS), help="default: both")
+    add("--layouts", nargs="+", choices=LAYOUTS, default=["keyed", "scattered"], help="default: the first two")
     add("--shapes", nargs="+", choices=SHAPES, default=["plain"], help="default: plain")
     add("--matches", type=int, default=5_000_000, help="default: %(default)s; Quix and Faust get fewer")
     add("--repeats", type=int, default=1, help="default: %(default)s")

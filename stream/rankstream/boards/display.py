@@ -39,6 +39,8 @@ class Display:
         size, erasures = len(ratings.columns["count"]), len(frame.names.erased(frame.number))
         # The rank index lists ties by id, and an erased id is no longer what it was.
         known = self._columns and erasures == self._erasures
+        if known and rerated is None and "_state" in ratings.columns:
+            rerated = self._differing(ratings.columns)
         changed = self._changed(frame, size, active, rerated) if known and rerated is not None else None
         self._active, self._erasures = active, erasures
         if changed is None or len(changed) > size // 4:
@@ -59,6 +61,17 @@ class Display:
                 column[changed] = rows[name]
             self.standings = replace(frame, ratings=replace(ratings, columns=columns), ranking=ranking)
             self._shown[frame.name] = self.standings
+
+    def _differing(self, columns: Columns) -> Ints | None:
+        """A long replay after one late event moves few ratings, and comparing them all is cheaper than sorting them."""
+        was = self.standings.columns
+        size = len(was["_key"])
+        differs = (columns["_state"][:size] != was["_state"]).any(axis=1)
+        if np.count_nonzero(differs) > size // 4:
+            return None
+        for name in columns.keys() - {"_state"}:
+            differs |= columns[name][:size] != was[name]
+        return np.flatnonzero(differs)
 
     def _changed(self, frame: Standings, size: int, active: Bools | None, rerated: Ints) -> Ints:
         was = self.standings

@@ -84,7 +84,8 @@ class Log(Generic[E]):
 
     def _append(self, rows: E, claims: Claims) -> None:
         first = len(self.rows)
-        self._table.extend(rows)
+        # With one board in the log its number is 0, and a column that is never given takes no memory.
+        self._table.extend(rows if rows.board.any() else rows.replace(board=None))
         self._marks.extend(np.zeros(len(rows), np.uint8))
         self.marks[claims.displaced] |= REPLACED
         self._inboxes.post(np.arange(first, len(self.rows), dtype=np.int32))

@@ -1,7 +1,6 @@
 """The server's process: the API over one engine, stored in SQLite."""
 
 import asyncio
-import gc
 import signal
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
@@ -17,6 +16,7 @@ from rankstream.embedded.database import Database
 from rankstream.embedded.keeper import Keeper
 from rankstream.errors import BadInput
 from rankstream.events.arrivals import Arrivals
+from rankstream.runtime import settle
 from rankstream.settings import Settings
 
 Feed = Iterable[Sequence[Mapping[str, Any]]]
@@ -47,7 +47,7 @@ async def _serve(keeper: Keeper, listener: Listener, ready: Callable[[str], None
     async with listener.serving(keeper):
         await asyncio.to_thread(warm)
         await keeper.recover()
-        gc.freeze()
+        settle()
         ready(listener.url)
         feeding = asyncio.Future() if feed is None else asyncio.create_task(_feed(keeper, feed))
         feeding.add_done_callback(lambda _: keeper.stop())

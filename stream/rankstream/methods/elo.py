@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar
 import msgspec
 import numpy as np
 
+from rankstream.columns.machine import prefetch
 from rankstream.compiled import Array, Bools, Floats, Ints, inlined, kernel
 from rankstream.methods.families import Points, State, Trace
 from rankstream.methods.matches import Matches, SequentialMatches
@@ -95,6 +96,10 @@ def _rate(
     finish, surprise, traced = np.empty(MOST_SEATS), np.empty(MOST_SEATS), 0
     for at, match in enumerate(order):
         first, end = starts[match], starts[match + 1]
+        # On a large board, waiting for a rating to come from memory would take longer than the arithmetic.
+        coming = starts[order[min(at + 16, len(order) - 1)]]
+        prefetch(rows, player[coming] * rows.shape[1])
+        prefetch(rows, player[coming + 1] * rows.shape[1])
         teams = side[end - 1] + 1
         if end - first == 2:
             lead = rows[player[first], 0] - rows[player[first + 1], 0]

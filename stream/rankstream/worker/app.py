@@ -1,7 +1,6 @@
 """The Faust application: an intake agent for each input topic, the board agent, and the table of state."""
 
 import asyncio
-import gc
 import signal
 from contextlib import AbstractAsyncContextManager
 from typing import Any, NoReturn
@@ -9,6 +8,7 @@ from typing import Any, NoReturn
 from rankstream import __version__
 from rankstream.api import Listener
 from rankstream.events.schema import Type
+from rankstream.runtime import settle
 from rankstream.settings import Settings
 from rankstream.worker.context import Context
 from rankstream.worker.front import answering
@@ -68,7 +68,7 @@ async def _work(context: Context) -> None:
     intake = Intake(context)
     owner = Ownership(context, intake)
     app = _build(context, intake, owner)
-    gc.freeze()
+    settle()
 
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
