@@ -86,3 +86,9 @@ def test_starting_ratings_become_start_commands(read):
     assert found.of("action", "entry", "rating", "count") == [("start", "ann", 1800.5, 40)]
     with pytest.raises(BadInput, match=r'the headers are "player", "level".*--column start\.rating=HEADER'):
         read("player,level\nann,3", starting=True)
+
+
+def test_a_bad_row_far_into_a_long_file_is_named_and_the_rest_are_kept(read):
+    found = read("entry,value\n" + "ann,1\n" * 40_000 + "bob,x\ncy,2")
+    assert found.faults == ['f.csv line 40002: value is "x"; expected a number']
+    assert (len({event["id"] for event in found.events}), found.events[-1]["sequence"]) == (40_001, 40_002)

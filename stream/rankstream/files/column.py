@@ -27,8 +27,9 @@ class Column:
     source: Ints
 
     @classmethod
-    def of(cls, header: str, cells: pl.Series, source: Ints) -> Self:
-        if cells.to_frame().select(pl.all().approx_n_unique()).item() > len(cells) / 2:
+    def of(cls, header: str, cells: pl.Series, source: Ints, plain: bool = False) -> Self:
+        """A `plain` column has no spelling to work out, so finding its distinct values would cost more than it saves."""
+        if plain or cells.to_frame().select(pl.all().approx_n_unique()).item() > len(cells) / 2:
             values, codes = cells, np.arange(len(cells), dtype=np.int32)
         else:
             values = cells.drop_nulls().unique()
@@ -52,6 +53,11 @@ class Column:
     @property
     def given(self) -> Bools:
         return ~self.rows(self.values.is_null())
+
+    def spread(self, cells: Cells) -> Cells:
+        """From a cell for each value, one for each row."""
+        in_order = len(self.codes) == len(cells) and (self.codes[1:] > self.codes[:-1]).all()
+        return cells if in_order else cells[self.codes]
 
     def labels(self) -> Ints:
         """A number for each row, the same for the same value, and 0 for none."""

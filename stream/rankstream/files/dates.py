@@ -35,7 +35,7 @@ def joined(date: Column, time: Column) -> Column:
 
 def read_dates(column: Column, order: DateOrder | None) -> Cells:
     if column.values.str.contains(_STANDARD).all():
-        return text_cells(column.values)[column.codes]
+        return column.spread(text_cells(column.values))
     words = column.words
     if words.str.contains(_COMPACT).all():
         words = words.str.replace(_COMPACT, "$1-$2-$3$4")
@@ -47,7 +47,7 @@ def read_dates(column: Column, order: DateOrder | None) -> Cells:
         respelled = _respelled(column, words, order).fill_null(column.values)
         text = text_cells(evaluate(respelled, pl.when(written).then(VALUE)))
         cells = cells.replace(kind=np.maximum(cells.kind, text.kind), text=text.text)
-    return cells[column.codes]
+    return column.spread(cells)
 
 
 def _respelled(column: Column, words: pl.Series, order: DateOrder | None) -> pl.Series:

@@ -1,6 +1,7 @@
 """Events that take several rows: a race with a row for each runner, and a ballot with a row for each item."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,16 @@ class Draft(NamedTuple):
     fields: dict[str, Cells]
     rows: Ints  # the row of the sheet that stands for each
     faults: dict[int, str]  # by event
+
+    def pieces(self, size: int) -> Iterator["Draft"]:
+        faults: dict[int, dict[int, str]] = defaultdict(dict)
+        for event, cause in self.faults.items():
+            faults[event // size][event % size] = cause
+        for first in range(0, len(self.rows), size):
+            part = slice(first, first + size)
+            yield Draft(
+                {field: each[part] for field, each in self.fields.items()}, self.rows[part], faults[first // size]
+            )
 
 
 def gathered(draft: Draft, columns: Columns, notes: list[str]) -> Draft:

@@ -23,11 +23,11 @@ _ITEM_OR_LIST = f"{ITEM}|{_list_of(ITEM)}"
 
 
 def read_names(column: Column) -> Cells:
-    return text_cells(column.values)[column.codes]
+    return column.spread(text_cells(column.values))
 
 
 def read_team(column: Column, separator: str | None) -> Cells:
-    return _team(column.values, separator)[column.codes]
+    return column.spread(_team(column.values, separator))
 
 
 def read_teams(column: Column, separator: str | None, faults: dict[int, str]) -> Cells:
@@ -84,12 +84,12 @@ def _split(values: pl.Series, separator: str | None) -> pl.Series:
 
 
 def _team(values: pl.Series, separator: str | None) -> Cells:
+    if not separator and not values.str.starts_with("[").any():
+        return text_cells(values)
     lists = _lists(values, ITEM)
     if separator:
         several = evaluate(values, pl.when(VALUE.str.contains(separator, literal=True)).then(VALUE))
         lists = lists.fill_null(_split(several, separator))
-    if lists.is_null().all():
-        return text_cells(values)
     return _with_lists(text_cells(evaluate(values, pl.when(lists.is_null()).then(VALUE))), lists, text_cells)
 
 

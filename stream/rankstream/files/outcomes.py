@@ -22,7 +22,7 @@ def read_outcome(
     given = column.rows(column.words.is_not_null())
     shares, by_name = by_word, np.full(len(by_word), np.nan)
     for side, share in zip(sides, (1, 0), strict=True):
-        if column.values.is_in(side.values.drop_nulls().implode()).any():
+        if side.values.is_in(column.values.drop_nulls().implode()).any():
             same = column.values.gather(column.codes) == side.values.gather(side.codes)
             by_name[same.fill_null(False).to_numpy()] = share
     if (named := ~np.isnan(by_name)).any():

@@ -7,7 +7,7 @@ from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Ints
 from rankstream.events.cells import TEXT, Cells
 from rankstream.events.checking import Checked, check
-from rankstream.events.schema import Type
+from rankstream.events.schema import ID_FIELDS, Type
 from rankstream.files.column import Column, number_cells
 from rankstream.files.contents import Contents
 from rankstream.files.fields import Columns, read_fields
@@ -17,10 +17,24 @@ from rankstream.files.options import Options
 from rankstream.files.search import Layout
 from rankstream.files.sheets import Sheet
 
+_AT_ONCE = 1 << 15  # events; what checking them needs in passing then stays small, and in the processor's cache
+
 
 def read(sheet: Sheet, contents: Contents, options: Options, now: int, first: int) -> None:
+    # Commands come last, since a fold or a freeze needs its events.
+    for _, pieces in sorted(
+        _check(sheet, contents, options, now, first).items(), key=lambda each: each[0] == "command"
+    ):
+        refusals = sorted(refusal for piece in pieces for refusal in piece.refusals)
+        contents.batches.append(Checked(concat([piece.events for piece in pieces]), refusals))
+
+
+def _check(sheet: Sheet, contents: Contents, options: Options, now: int, first: int) -> dict[Type, list[Checked]]:
     """Empties the sheet as it goes: its columns are the larger part of the memory in use."""
-    by_header = {header: Column.of(header, sheet.columns.pop(header), sheet.source) for header in list(sheet.columns)}
+    names = {header for layout in sheet.layouts for field, header in layout.headers.items() if _is_name(field, layout)}
+    by_header = {
+        each: Column.of(each, sheet.columns.pop(each), sheet.source, each in names) for each in [*sheet.columns]
+    }
     faulty = np.zeros(len(sheet.source), bool)
     faulty[list(sheet.faults)] = True
     kept = faulty | ~_filler(by_header) if sheet.separator else np.ones(len(faulty), bool)
@@ -34,13 +48,15 @@ def read(sheet: Sheet, contents: Contents, options: Options, now: int, first: in
         contents.unplayed += int(unplayed.sum())
         if not (rows := rows & ~unplayed).any():
             continue
-        fields, at, faults = _draft(layout, columns, rows, sheet, options, contents.notes)
-        _add_defaults(fields, row_numbers[at], options)
-        batches.setdefault(layout.kind, []).append(check(layout.kind, fields, sheet.source[at], now, faults))
-    # Commands come last, since a fold or a freeze needs its events.
-    for _, each in sorted(batches.items(), key=lambda batch: batch[0] == "command"):
-        refusals = sorted(refusal for batch in each for refusal in batch.refusals)
-        contents.batches.append(Checked(concat([batch.events for batch in each]), refusals))
+        for fields, at, faults in _draft(layout, columns, rows, sheet, options, contents.notes).pieces(_AT_ONCE):
+            _add_defaults(fields, row_numbers[at], options)
+            batches.setdefault(layout.kind, []).append(check(layout.kind, fields, sheet.source[at], now, faults))
+    return batches
+
+
+def _is_name(field: str, layout: Layout) -> bool:
+    """Beside a and b, `winner` may be a word."""
+    return field in ID_FIELDS and (field != "winner" or "loser" in layout.headers)
 
 
 def _filler(columns: Columns) -> Bools:
