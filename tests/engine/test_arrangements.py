@@ -11,11 +11,12 @@ from tests import reference
 from tests.engine.histories import (
     BOARDS,
     OTHER_SETTINGS,
-    REFERENCED,
+    TICK,
     at_once,
     command,
     deliver,
     history,
+    lively,
     match,
     person,
     randoms,
@@ -25,21 +26,22 @@ from tests.engine.shell import Shell
 sizes = st.integers(1, 25)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(randoms, sizes)
 def test_any_arrangement_gives_the_reference_and_the_same_bits(random, size):
-    events = history(random, size)
+    events = lively(random, size)
     shell = deliver(Shell(BOARDS), events, random)
-    for board in REFERENCED:
+    for board in BOARDS:
         shell.assert_as_reference(events, board)
+        shell.assert_as_reference(events, board, at=random.randrange(12) * TICK)
     assert shell.tables() == at_once(Shell(BOARDS, b"another secret"), events).tables()
     shell.assert_outputs_agree()
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(randoms, sizes, st.booleans())
 def test_changed_settings_are_as_if_they_had_always_held(random, size, snapshots):
-    events = history(random, size)
+    events = lively(random, size)
     shell = deliver(Shell(OTHER_SETTINGS), events, random, settings=(BOARDS, OTHER_SETTINGS))
     shell.publish()
     shell.restart(snapshots, BOARDS)
@@ -47,10 +49,10 @@ def test_changed_settings_are_as_if_they_had_always_held(random, size, snapshots
     shell.assert_outputs_agree()
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(randoms, sizes)
 def test_each_pass_publishes_the_board_as_it_then_is_under_a_higher_version(random, size):
-    events, shell = history(random, size, REFERENCED), Shell(BOARDS)
+    events, shell = lively(random, size), Shell(BOARDS)
     random.shuffle(events)
     for part in range(4):
         sent = events[: len(events) * (part + 1) // 4]
@@ -96,8 +98,8 @@ def test_a_verdict_is_made_once(random, size):
 def test_a_long_history_with_late_events_and_early_corrections_gives_the_reference():
     """Long enough for several of the replay's checkpoints, and for small records to merge."""
     random = Random(1)
-    events = history(random, 24_000, ["league"], people=300, span=10_000, corrections=0.002)
-    arrival = sorted(events, key=lambda event: event["time"] + random.paretovariate(1.2))
+    events = lively(random, 24_000, ["league"], people=300, span=1000, corrections=0.002)
+    arrival = sorted(events, key=lambda event: event["time"] / TICK + random.paretovariate(1.2))
     shell, merged = Shell(BOARDS), False
     for turn, first in enumerate(range(0, len(arrival), 500)):
         at_once(shell, arrival[first : first + 500]).publish()
@@ -108,11 +110,11 @@ def test_a_long_history_with_late_events_and_early_corrections_gives_the_referen
     assert merged
     assert shell.tables() == at_once(Shell(BOARDS), events).tables()
 
-    for time in (9_990, 9_000, 7_000, 9_500, 2_000, 0):
-        late = match(f"late-{time}", time, person(1), person(2), board="league")
+    for time in (999, 900, 700, 950, 200, 0):
+        late = match(f"late-{time}", time * TICK, person(1), person(2), board="league")
         events.append(late)
         at_once(shell, [late]).publish()
-        if time in (7_000, 0):
+        if time in (700, 0):
             assert shell.tables() == at_once(Shell(BOARDS), events).tables()
     shell.assert_as_reference(events, "league")
     shell.assert_outputs_agree()

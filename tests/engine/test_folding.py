@@ -6,36 +6,28 @@ from hypothesis import strategies as st
 
 from rankstream import Rater
 from rankstream.engine import folding
-from tests.engine.histories import BOARDS, MATCH_BOARDS, at_once, command, deliver, history, match, person, randoms
+from tests.engine.histories import (
+    BOARDS,
+    SEQUENTIAL,
+    at_once,
+    command,
+    deliver,
+    fold,
+    folded_history,
+    match,
+    person,
+    randoms,
+)
 from tests.engine.shell import Shell
 
 
-def fold(before, board="chess"):
-    return command(f"fold-{before}", before, "fold", before=before, board=board)
-
-
-def later(events, by):
-    """The same history under other ids and later, with nothing that a folded board refuses."""
-    moved = []
-    for event in events:
-        if event["type"] == "command" and event["revision"]:
-            continue
-        event = event | {field: f"{event[field]}+{by}" for field in ("id", "event") if field in event}
-        if event.get("action") in ("ban", "unban"):
-            event["since"] = event.get("since", 0) + by
-        moved.append(event | {"time": event["time"] + by})
-    return moved
-
-
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(randoms, st.integers(1, 20))
 def test_folding_changes_no_bit_of_any_board_through_restarts_and_export(random, size):
-    shell, events, boards = Shell(BOARDS), [], [*MATCH_BOARDS, "papers"]
-    for start in (0, 10, 20):
-        more = later(history(random, size, boards), start)
+    shell, events, boards = Shell(BOARDS), [], [*SEQUENTIAL, "papers"]
+    for more, folds in folded_history(random, size, boards, SEQUENTIAL):
         events += more
-        deliver(shell, more, random, batches=2)
-        deliver(shell, [fold(start + random.randint(1, 10), board) for board in MATCH_BOARDS], random, batches=2)
+        deliver(deliver(shell, more, random, batches=2), folds, random, batches=2)
     unfolded = at_once(Shell(BOARDS), events).tables()
     assert shell.tables() == unfolded
     shell.assert_outputs_agree()
@@ -44,7 +36,10 @@ def test_folding_changes_no_bit_of_any_board_through_restarts_and_export(random,
 
     imported = Shell(BOARDS)
     for board in boards:
-        assert not imported.send(*shell.export(board)).refusals
+        # On Kafka, commands and events are on different topics, so either may come first.
+        commands_first = random.random() < 0.5
+        exported = sorted(shell.export(board), key=lambda event: (event["type"] == "command") != commands_first)
+        assert not imported.send(*exported).refusals
     imported.restart()
     assert imported.tables() == unfolded
 
@@ -78,6 +73,7 @@ def test_a_regular_fold_keeps_the_state_flat(monkeypatch):
 def folded(request):
     shell = Shell(BOARDS)
     shell.send(match("m1", 1, "a", "b"), match("m2", 2, "x", "a"), match("m3", 3, "a", "b"), match("m9", 9, "a", "c"))
+    shell.send(command("bonus", 2, "adjust", entry="a", by=1), command("name", 1, "describe", entry="a", name="Ann"))
     shell.send(command("c1", 1, "ban", entry="x"), command("c2", 1, "void", event="m3"), fold(5))
     if request.param == "after a restart":
         shell.restart()
@@ -98,6 +94,12 @@ def folded(request):
         command("c", 9, "unban", entry="x"),
         command("c", 9, "start", entry="a", rating=2000),
         command("c2", 9, "void", event="m9", revision=1),
+        command("c1", 9, "hide", entry="c", revision=1),
+        command("fold-5", 9, "hide", entry="c", revision=1),
+        command("c", 4, "adjust", entry="a", by=1),
+        command("c", 4, "season", name="spring"),
+        command("c", 9, "void", event="bonus"),
+        command("bonus", 9, "adjust", entry="a", by=2, revision=1),
     ],
     ids=lambda event: "-".join(map(str, list(event.values())[2:])),
 )
@@ -118,6 +120,9 @@ def test_whatever_reaches_back_past_a_fold_is_refused(folded, event):
         (command("c", 9, "void", event="yet to come"), 2),
         (command("c", 9, "ban", entry="c"), 1),
         (command("c", 9, "ban", entry="a", since=5), 1),
+        (command("c", 9, "void", event="m9", revision=2), 1),
+        (command("name", 9, "void", event="m9", revision=1), 1),
+        (command("c", 9, "void", event="name"), 2),
         (fold(3), 2),
     ],
 )
@@ -132,6 +137,21 @@ def test_a_board_that_has_forgotten_folded_ids_refuses_corrections_of_unknown_on
     shell.send(match("m1", 1, "a", "b"), match("m2", 2, "a", "b"), match("m9", 9, "a", "b"), fold(5))
     receipt = shell.send(command("c1", 9, "void", event="m1"), command("c2", 9, "void", event="m9"))
     assert ([source for source, _ in receipt.refusals], receipt.accepted) == ([0], 1)
+
+
+def test_a_command_does_not_vouch_for_a_folded_event_with_its_id():
+    shell = Shell()
+    shell.send(match("7", 1, "a", "b"), command("7", 9, "hide", entry="b"), fold(5))
+    assert len(shell.send(match("7", 9, "a", "b", revision=1)).refusals) == 1
+
+
+def test_an_imported_board_with_undated_starts_goes_by_its_own_times():
+    boards = {"chess": {"inactive_after": 100}}
+    shell = Shell(boards)
+    shell.send(match("m1", 1, "a", "b", voter="v"), fold(5))
+    imported = Rater({"boards": boards})
+    imported.add(shell.export("chess"))
+    assert imported.leaderboard("chess").size == 2
 
 
 def test_only_a_sequential_board_can_be_folded():

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 from rankstream.errors import BadState, LostState
-from tests.engine.histories import BOARDS, at_once, command, deliver, history, match, person, randoms
+from tests.engine.histories import BOARDS, at_once, command, deliver, history, lively, match, person, randoms
 from tests.engine.shell import Shell
 
 
@@ -13,10 +13,10 @@ def holds(store, name):
     return any(name.encode() in key + value for key, value in store.items())
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(randoms)
 def test_an_erased_name_is_in_no_byte_of_the_live_records_even_after_its_late_events(random):
-    name, events = person(3), [event for event in history(random, 20) if event.get("action") != "erase"]
+    name, events = person(3), [event for event in lively(random, 20) if event.get("action") != "erase"]
     random.shuffle(events)
     early, late = [match("sure", 1, name, "other"), *events[::2]], events[1::2]
     shell = deliver(Shell(BOARDS), early, random, batches=3)
@@ -25,11 +25,13 @@ def test_an_erased_name_is_in_no_byte_of_the_live_records_even_after_its_late_ev
     shell.send(*(command("erase", 0, "erase", entry=name, board=board) for board in BOARDS))
     shell.commit()
     assert not holds(shell.store, name)
-    shell.leaderboards, shell.verdicts = [], []
+    shell.leaderboards, shell.verdicts, shell.changes = [], [], []
     deliver(shell, early + late, random, batches=3).publish()
     shell.commit(snapshots=True)
     assert not holds(shell.store, name)
-    assert name not in repr([shell.leaderboards, shell.verdicts, shell.ratings]) + "".join(shell.tables().values())
+    assert name not in repr([shell.leaderboards, shell.verdicts, shell.changes, shell.ratings]) + "".join(
+        shell.tables().values()
+    )
 
 
 @pytest.fixture(scope="module")

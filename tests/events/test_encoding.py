@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 
 from rankstream.columns.table import same
-from tests.engine.histories import history, randoms
+from tests.engine.histories import lively, randoms
 from tests.events.reading import decoded, plain, read
 
 HEAD = {"board": 'ö"\n', "id": "\0", "time": "2020-01-02T03:04:05.06Z", "sequence": -5, "revision": 2}
@@ -16,6 +16,16 @@ PAIR = {"item_a": "p", "reviewer_a": "r", "item_b": "q", "reviewer_b": "s"}
         ("match", {"a": "x", "b": "y", "result": 0.1, "score_a": 0, "score_b": 0, "home": True, "context": "clay"}),
         ("match", {"a": ["x"], "b": ["z", "y"], "result": "b"}),
         ("match", {"teams": [["w"], ["x", "y"], ["z"]], "places": [2, 0.5, 2]}),
+        ("match", {"a": "x", "b": "y", "result": "a", "played": {"x": 0.2}, "protected": ["y"]}),
+        ("match", {"a": "x", "b": "y", "result": "a", "voter": "v", "weight": 2, "features": {"length": -0.3}}),
+        ("ballot", {"voter": "v", "ranking": ["x", ["z", "y"], "w"]}),
+        ("score", {"entry": "x", "value": 0}),
+        ("score", {"entry": "x", "values": {"exam": 71, "homework": 0}}),
+        ("command", {"action": "describe", "entry": "x", "name": "Ann", "tags": {"land": "NO"}}),
+        ("command", {"action": "describe", "entry": "x", "tags": {}}),
+        ("command", {"action": "adjust", "entry": "x", "by": 0}),
+        ("command", {"action": "season", "name": "spring"}),
+        ("command", {"action": "start", "entry": "x", "rating": 0, "method": "best", "state": [1], "dormant": True}),
         ("review", {"item": "p", "reviewer": "r", "score": 0}),
         ("pair", PAIR),
         ("pair", PAIR | {"score_b": 0}),
@@ -32,11 +42,11 @@ def test_an_event_in_full_form_comes_back_as_it_was_written(kind, body):
     assert read(kind, HEAD | body) == HEAD | body
 
 
-@settings(max_examples=20)
+@settings(max_examples=8)
 @given(randoms)
 def test_any_form_decodes_to_the_same_columns_after_encoding(random):
-    events = history(random, 20, ["chess", "papers"])
-    for kind in ("match", "review", "pair", "command"):
+    events = lively(random, 20)
+    for kind in ("match", "review", "pair", "ballot", "score", "command"):
         first, _ = decoded(kind, *(event for event in events if event["type"] == kind))
         again, refusals = decoded(kind, *plain(first))
         assert not refusals

@@ -1,0 +1,185 @@
+"""Fits beside the engine, and queries from other threads. Nothing here waits for a time, only for an event."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from random import Random
+from threading import Event
+
+import pytest
+
+from rankstream.boards import display
+from rankstream.boards.names import Names
+from rankstream.boards.replay import Replay
+from rankstream.engine import applying, publishing
+from rankstream.errors import NotFound
+from rankstream.methods.mean import Mean
+from tests import reference
+from tests.engine.histories import at_once, command, fold, match
+from tests.engine.shell import Shell
+
+DEADLINE = 120  # only so that a failure ends
+BOARDS = {"papers": {"method": "mean"}, "chess": {"method": "elo"}}
+
+
+def review(id, item, score):
+    return {"type": "review", "board": "papers", "id": id, "time": 1, "item": item, "reviewer": id, "score": score}
+
+
+class Gate:
+    """Holds a function's callers until it is opened."""
+
+    def __init__(self, monkeypatch, owner, name):
+        self.reached, self.opened, held = Event(), Event(), getattr(owner, name)
+
+        def gated(*given, **named):
+            self.reached.set()
+            assert self.opened.wait(DEADLINE)
+            return held(*given, **named)
+
+        monkeypatch.setattr(owner, name, gated)
+
+
+@pytest.fixture
+def fitting(monkeypatch):
+    """A shell whose board of papers shows one review, and is held in a fit of two."""
+    monkeypatch.setattr(publishing, "_LARGE_FIT", 1)
+    with ThreadPoolExecutor(1) as fitter:
+        shell = Shell(BOARDS, fitter=fitter)
+        shell.send(review("r1", "p", 1))
+        shell.publish(0)
+        gate = Gate(monkeypatch, Mean, "fit")
+        shell.send(review("r2", "q", 2))
+        shell.publish(1)
+        assert gate.reached.wait(DEADLINE)
+
+        def finish():
+            gate.opened.set()
+            fitter.submit(int).result(DEADLINE)
+
+        yield shell, finish
+        gate.opened.set()
+
+
+def published(shell):
+    return [(record.board, record.events) for record in shell.leaderboards]
+
+
+def test_other_boards_publish_and_queries_answer_while_a_fit_is_held(fitting):
+    shell, finish = fitting
+    shell.send(match("m1", 1, "a", "b"), review("r3", "s", 3))
+    shell.publish(2)
+    shell.commit(snapshots=True)
+    assert published(shell) == [("papers", 1), ("chess", 1)]
+    assert (shell.queries.rank("papers", "p"), len(shell.queries.history("chess", "a"))) == (1, 1)
+    assert [each.item for each in shell.queries.reviews("papers")] == ["p"]
+
+    finish()
+    shell.publish(3)
+    assert published(shell)[2:] == [("papers", 2)]
+    shell.publish(shell.engine.due())
+    shell.publish()
+    assert (published(shell)[3:], shell.engine.due()) == ([("papers", 3)], None)
+
+
+def test_a_fit_that_a_crash_cuts_short_is_published_after_it(fitting):
+    shell, finish = fitting
+    shell.commit(snapshots=True)
+    finish()
+    after = Shell(BOARDS, store=shell.store)
+    after.publish()
+    assert published(after) == [("papers", 2)]
+
+
+def test_an_erasure_and_a_fold_during_a_fit_take_effect(fitting):
+    shell, finish = fitting
+    shell.send(command("c", 1, "erase", entry="p", board="papers"), match("m1", 1, "a", "b"), fold(5))
+    assert shell.queries.leaderboard("papers").entries == []
+    finish()
+    assert shell.entries("papers").keys() == {"q"}
+    shell.assert_outputs_agree()
+
+
+@pytest.mark.parametrize(
+    ("owner", "step"),
+    [(Replay, "run"), (display, "displayed"), (Names, "_masks"), (applying, "fold")],
+    ids=["rating", "ranking", "erasing", "folding"],
+)
+def test_quick_queries_answer_during_a_long_step(owner, step, monkeypatch):
+    shell = at_once(Shell(BOARDS), [match("m1", 1, "a", "b"), match("m2", 2, "x", "y")])
+    shell.publish()
+    gate, queries = Gate(monkeypatch, owner, step), shell.queries
+
+    def ask():
+        tables = queries.leaderboard("chess"), queries.around("chess", "a"), queries.among("chess", ["a"])
+        firsts = [table.entries[0].id for table in tables] + [queries.entry("chess", "a").id]
+        return firsts, queries.rank("chess", "a"), len(queries.predict("chess", [{"a": "a", "b": "b"}]))
+
+    with ThreadPoolExecutor(2) as threads:
+        driving = threads.submit(shell.send, command("c", 3, "erase", entry="y"), fold(5))
+        try:
+            assert gate.reached.wait(DEADLINE)
+            assert threads.submit(ask).result(DEADLINE) == (["a"] * 4, 1, 1)
+        finally:
+            gate.opened.set()
+        driving.result(DEADLINE)
+
+
+@pytest.fixture
+def eager_switching():
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    yield
+    sys.setswitchinterval(usual)
+
+
+def test_no_answer_is_torn_while_the_engine_applies_publishes_erases_and_folds(eager_switching):
+    """Each score is 1, so an entry's rating is its count, and the counts on a whole board add up to its events."""
+    random, stop, answered = Random(0), Event(), Event()
+    shell = Shell({"*": {"method": "sum"}})
+
+    def scores(time, size):
+        return [
+            {"type": "score", "board": board, "id": f"{time}-{at}", "time": time, "value": 1}
+            | {"entry": f"p{at if time == 0 else random.randrange(200 + time)}"}
+            for board in ("whole", "erasing", f"new {time // 10}")
+            for at in range(size)
+        ]
+
+    def ask(slow):
+        queries, versions = shell.queries, []
+        while not stop.is_set():
+            whole = queries.leaderboard("whole", 0)
+            lines = [(entry.rank, entry.id) for entry in whole.entries]
+            assert lines == reference.ranked({entry.id: entry.count for entry in whole.entries})
+            assert (sum(entry.rating for entry in whole.entries), whole.size) == (whole.events, len(lines))
+            assert "p199" in [entry.id for entry in queries.around("whole", "p199", 1).entries]
+            assert all(entry.rating == entry.count for entry in queries.leaderboard("erasing", 0).entries)
+            assert "whole" in queries.boards()
+            with suppress(NotFound):
+                assert queries.entry("erasing", f"p{len(versions) % 60}").count > 0
+                for moment in queries.history("erasing", "p199") if slow else []:
+                    assert moment.after == moment.before + 1
+            versions.append(whole.version)
+            answered.set()
+        assert versions == sorted(versions)
+        return len(set(versions))
+
+    at_once(shell, scores(0, 200)).publish()
+    with ThreadPoolExecutor(2) as threads:
+        readers = [threads.submit(ask, slow) for slow in (False, True)]
+        try:
+            for time in range(1, 60):
+                answered.clear()
+                shell.send(*scores(time, 20))
+                if time % 3 == 0:
+                    shell.send(command(f"c{time}", time, "erase", entry=f"p{time}", board="erasing"))
+                if time % 10 == 0:
+                    shell.send(fold(time - 3, "whole"), fold(time - 3, "erasing"))
+                shell.publish()
+                shell.commit(snapshots=time % 7 == 0)
+                assert any(reader.done() for reader in readers) or answered.wait(DEADLINE)
+        finally:
+            stop.set()
+        assert sum(reader.result(DEADLINE) for reader in readers) > 20
+    shell.assert_outputs_agree()
