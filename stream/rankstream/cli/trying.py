@@ -51,7 +51,7 @@ class Trying:
         if wrong := [name for name in named if name not in known]:
             raise BadInput(f"--method is {wrong[0]!r}; expected one that predicts matches: {', '.join(known)}")
         archive = Archive(load(self.config, every_board=keys | ({"method": named[0]} if len(named) == 1 else {})))
-        intake = Intake(archive, reading)
+        intake = Intake(archive, reading, settings=archive.settings)
         intake.take(files, now=time.time_ns() // 1000, occasion=0)
         say(intake.summary())
 

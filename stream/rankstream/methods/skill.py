@@ -10,9 +10,9 @@ from rankstream.compiled import Floats, Ints
 from rankstream.methods import skill_filter
 from rankstream.methods import skill_learning as traits
 from rankstream.methods.families import Fields, Points, State, Trace
+from rankstream.methods.jets import JET
 from rankstream.methods.matches import Matches, SequentialMatches
 from rankstream.methods.odds import POINTS, Z95, Deviation
-from rankstream.methods.skill_learning import JET
 from rankstream.methods.skill_players import (
     COUNT,
     COVARIANCE,
@@ -67,7 +67,7 @@ class Skill(SequentialMatches, frozen=True, kw_only=True):
         rows = super().seeded(rating, count)
         variance = 1 / ((POINTS / self.deviation) ** 2 + np.minimum(count, _SEEDED_MATCHES) / 4)
         rows[:, COUNT], rows[:, IMPORTED], rows[:, ORIGIN] = np.maximum(count, 1), 1, (rating - self.initial) / POINTS
-        rows[:, DEVIATION], rows[:, VARIANCE] = POINTS * np.sqrt(variance), np.log(variance)
+        rows[:, DEVIATION] = POINTS * np.sqrt(variance)
         return rows
 
     def rate(self, state: State, events: Matches, order: Ints, trace: Trace) -> None:
@@ -75,11 +75,12 @@ class Skill(SequentialMatches, frozen=True, kw_only=True):
         if self.contexts and len(events.context.items):
             # As many bits as a float holds exactly.
             contexts = (events.context[order].hashes(0) >> np.uint64(11)).astype(np.float64)
-        settings = float(self.initial), self._start(), self.learning * traits.DOUBT, contexts
+        priors = self._start(), self.learning * traits.DOUBT
         seats = events.starts, events.player, events.side, events.place, events.missed, events.protected
         scores = events.scored if self.margin else blank(len(events.scored), bool), events.score_a, events.score_b
         matches = events.result, events.time, events.home, events.weight, *scores
-        skill_filter.rate(state.entries, state.shared, order, *(settings + seats + matches), *trace)
+        arguments = (state.entries, state.shared, order, float(self.initial), *priors, contexts, *seats, *matches)
+        skill_filter.rate(*arguments, *trace)
 
     def revert(self, state: State, keep: float) -> None:
         """What a rating gives up in distance, it regains in doubt."""
@@ -90,7 +91,6 @@ class Skill(SequentialMatches, frozen=True, kw_only=True):
         kept = keep**2 * (rows[:, DEVIATION] / POINTS) ** 2
         variance = kept + (1 - keep**2) * self._start()[traits.PRIOR] * np.exp(shift[traits.PRIOR])
         rows[:, VARIANCE:OFFSETS] *= (kept / variance)[:, None]
-        rows[:, VARIANCE] = np.log(variance) - (rows[:, VARIANCE:OFFSETS] * shift).sum(axis=1)
         rows[:, DEVIATION] = POINTS * np.sqrt(variance)
 
     def fields(self, rows: Floats) -> Fields:

@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from rankstream.compiled import Array, Bools, Floats, Ints, inlined, kernel
-from rankstream.methods import skill_players as players
+from rankstream.methods.jets import JET, Jet, add, load, only, store, term, value, valued
 from rankstream.methods.odds import MOST_SEATS, POINTS, logistic, presence, share
 from rankstream.methods.skill_learning import (
     CONTEXT,
     GROUND,
     HOME,
-    JET,
     MARGIN,
     NUMBERS,
     SLOPE,
@@ -19,52 +18,157 @@ from rankstream.methods.skill_learning import (
     VALUE,
     evaluate,
     learn,
-    moved,
+    relax,
 )
-from rankstream.methods.skill_players import COVARIANCE, LEVEL, OFFSETS, POOL, RATING, RECENT, SHIFT, USUAL_MARGIN
+from rankstream.methods.skill_players import (
+    COVARIANCE,
+    LEVEL,
+    OFFSETS,
+    POOL,
+    RATING,
+    RECENT,
+    SHIFT,
+    USUAL_MARGIN,
+    arrive,
+    fatigue,
+    leave,
+    note,
+    offset,
+    recall,
+    slot_for,
+    update,
+    update_offset,
+    usual_gaps,
+)
 
 _NOISE = 8 / math.pi  # the variance of the normal curve that is closest to the logistic
 _MARGIN_NOISE = 3.0
 _ROUT = 2.0  # in usual margins; points beyond this count less and less
 _LEAST_SHOWN = 0.25  # the share of a result's own effect that shows, whatever else has moved the mean
 
+# The columns of a match's working tables. A seat and a team each have two jets, and then numbers.
+_MEAN, _VARIANCE = 0, JET
+_PART, _RECENT = range(2 * JET, 2 * JET + 2)
+# A team's surprise and information are the slope and the curvature of the log likelihood in its strength.
+# The calibrated pair, which teach the traits, are the same with the slope of the predictions.
+_SIZE, _PRESENT, _SURPRISE, _INFORMATION, _CALIBRATED_SURPRISE, _CALIBRATED_INFORMATION, _WIDTH = range(
+    2 * JET, 2 * JET + 7
+)
+
 
 @inlined
 def _g(variance: float) -> float:
-    return 1 / math.sqrt(1 + variance / _NOISE)
+    return math.sqrt(_NOISE / (_NOISE + variance))
 
 
 @inlined
-def _observe_result(
-    strength: Floats, spread: Floats, finish: Floats, result: float, teams: int, team: int, slope: float
-) -> tuple[float, float]:
-    """The slope and the curvature, in a team's strength, of Σ log σ(±slope·g·lead) over the other teams."""
-    surprise = information = others = 0.0
-    for other in range(teams):
-        if other != team:
-            g = slope * _g(spread[team, VALUE] + spread[other, VALUE])
-            chance = logistic(g * (strength[team, VALUE] - strength[other, VALUE]))
-            surprise += g * (share(result, finish, teams, team, other) - chance)
-            information += g**2 * chance * (1 - chance)
-            others += spread[other, VALUE] / (teams - 1)
-    if teams == 2:
-        return surprise, information
-    # A team's pairs all rest on its one showing. Their outcomes have this correlation, by Sheppard's formula.
-    alike = 2 / math.pi * math.asin((spread[team, VALUE] + _NOISE / 2) / (spread[team, VALUE] + others + _NOISE))
-    return surprise / (1 + (teams - 2) * alike), information / (1 + (teams - 2) * alike)
-
-
-@inlined
-def _observe_margin(
-    margin: float, lead: float, variance: float, traits: Floats, surprise: Floats, information: Floats
+def _line_up(
+    seat: Floats,
+    team: Floats,
+    row: Floats,
+    shared: Floats,
+    traits: Floats,
+    initial: float,
+    now: float,
+    hosts: bool,
+    context: float,
+    pool: Jet,
 ) -> None:
-    """Blend in the margin as a normal observation of the lead."""
+    """Bring a player up to date, and add them to their team's strength."""
+    gaps = usual_gaps(row, shared, now)
+    lead, variance, seat[_RECENT] = arrive(row, shared, traits, initial, gaps, pool)
+    store(seat, _MEAN, pool + lead)
+    store(seat, _VARIANCE, variance)
+    lead = lead + fatigue(traits, gaps)
+    if hosts:
+        extra, doubt = offset(row, OFFSETS, 0.0, traits, GROUND)
+        lead, variance = lead + extra, variance + doubt
+    if context:
+        extra, doubt = offset(row, slot_for(row, context), context, traits, CONTEXT)
+        lead, variance = lead + extra, variance + doubt
+    add(team, _MEAN, seat[_PART] * lead)
+    add(team, _VARIANCE, seat[_PART] ** 2 * variance)
+
+
+@inlined
+def _observe_result(teams: Floats, count: int, finish: Floats, result: float, slope: float) -> None:
+    """The log likelihood is Σ log σ(±g·lead) over each pair of teams."""
+    for one in range(count):
+        for other in range(one):
+            g, won = _g(teams[one, _VARIANCE] + teams[other, _VARIANCE]), share(result, finish, count, one, other)
+            for column, steepness in ((_SURPRISE, g), (_CALIBRATED_SURPRISE, slope * g)):
+                chance = logistic(steepness * (teams[one, _MEAN] - teams[other, _MEAN]))
+                teams[one, column] += steepness * (won - chance)
+                teams[other, column] -= steepness * (won - chance)
+                teams[one, column + 1] += steepness**2 * chance * (1 - chance)
+                teams[other, column + 1] += steepness**2 * chance * (1 - chance)
+
+
+@inlined
+def _against_the_field(team: Floats, field: Floats, count: int) -> tuple[Jet, Jet, float]:
+    """A team's lead over the mean of the others, its variance, and how much each of the team's pairs counts."""
+    own, doubt, each = load(team, _MEAN), load(team, _VARIANCE), 1 / (count - 1)
+    lead, variance = own - each * (load(field, _MEAN) - own), doubt + each * (load(field, _VARIANCE) - doubt)
+    if count == 2:
+        return lead, variance, 1.0
+    # A team's pairs all rest on its one showing. Their outcomes have this correlation, by Sheppard's formula.
+    alike = 2 / math.pi * math.asin((value(doubt) + _NOISE / 2) / (value(variance) + _NOISE))
+    return lead, variance, 1 / (1 + (count - 2) * alike)
+
+
+@inlined
+def _with_margin(
+    surprise: float, information: float, margin: float, lead: float, variance: float, traits: Floats
+) -> tuple[Jet, float]:
+    """Blend in the margin, as a normal observation of the lead."""
     trust, precision = traits[TRUST] / (1 + traits[TRUST]), 1 / (_MARGIN_NOISE + variance)
-    beyond = (traits[MARGIN] * margin - lead) * precision - surprise[VALUE]
-    surprise[VALUE] += trust * beyond
-    surprise[TRUST] += trust * (1 - trust) * beyond
-    surprise[MARGIN] += trust * precision * traits[MARGIN] * margin
-    information[VALUE] += trust * (precision - information[VALUE])
+    beyond = trust * ((traits[MARGIN] * margin - lead) * precision - surprise)
+    blend = term(TRUST, surprise + beyond, (1 - trust) * beyond) + only(
+        MARGIN, trust * precision * traits[MARGIN] * margin
+    )
+    return blend, information + trust * (precision - information)
+
+
+@inlined
+def _weighted(surprise: Jet, information: float, weight: float, lead: Jet, variance: Jet) -> tuple[Jet, Jet]:
+    """The jets of the surprise and the information, for a match that is seen `weight` times."""
+    repeats = weight / (1 + (weight - 1) * min(value(variance) * information, 0.95))
+    u, h = repeats * value(surprise), repeats * information
+    return valued(repeats * surprise - h * (lead + u * variance), u), valued(-(h**2) * variance, h)
+
+
+@inlined
+def _settle(
+    seat: Floats,
+    row: Floats,
+    shared: Floats,
+    traits: Floats,
+    initial: float,
+    now: float,
+    hosts: bool,
+    context: float,
+    level: float,
+    protected: bool,
+    by_margin: bool,
+    surprise: Jet,
+    information: Jet,
+) -> None:
+    """Give a player their part of the team's surprise."""
+    u, h = value(surprise), value(information)
+    part = 0.0 if protected and u < 0 else seat[_PART]
+    change, variance = update(load(seat, _VARIANCE), part, surprise, information)
+    if hosts:
+        update_offset(row, OFFSETS, 0.0, traits[GROUND], part * u, part**2 * h)
+    if context:
+        update_offset(row, slot_for(row, context), context, traits[CONTEXT], part * u, part**2 * h)
+    mean = load(seat, _MEAN) + change
+    shown, least = initial + POINTS * (value(mean) - level), row[RATING] + _LEAST_SHOWN * POINTS * value(change)
+    if part == 0:
+        shown = row[RATING]
+    elif protected or not by_margin:
+        shown = max(shown, least) if u >= 0 else min(shown, least)
+    row[RECENT] = seat[_RECENT] + value(change)
+    leave(row, shared, initial, now, shown, mean, variance)
 
 
 @kernel
@@ -95,111 +199,86 @@ def rate(
 ) -> None:
     """`start` and `doubt` are the traits' priors. `contexts` has a key, or 0, for each of `order`."""
     shift, covariance, traced = shared[SHIFT:COVARIANCE], shared[COVARIANCE:], 0
-    # Of each seat, then of each team, then single jets.
-    mean, variance, recent = np.empty((MOST_SEATS, JET)), np.empty((MOST_SEATS, JET)), np.empty(MOST_SEATS)
-    strength, spread, lead = np.empty((MOST_SEATS, JET)), np.empty((MOST_SEATS, JET)), np.empty((MOST_SEATS, JET))
-    size, present, finish = np.empty(MOST_SEATS), np.empty(MOST_SEATS), np.empty(MOST_SEATS)
-    traits, pool, own, own_variance = np.empty(JET), np.empty(JET), np.empty(JET), np.empty(JET)
-    all_strength, all_spread, surprise, information = np.empty(JET), np.empty(JET), np.empty(JET), np.empty(JET)
+    seats, teams, finish = np.empty((MOST_SEATS, _WIDTH)), np.empty((MOST_SEATS, _WIDTH)), np.empty(MOST_SEATS)
+    field, traits, scratch = np.empty(2 * JET), np.empty(JET), np.empty(JET)
 
-    for at, match in enumerate(order):
-        first, end, now, context = starts[match], starts[match + 1], float(time[match]), contexts[at]
-        teams, stake = side[end - 1] + 1, weight[match] or 1.0
+    for at in range(len(order)):
+        match, context = order[at], contexts[at]
+        first, end, now, stake = starts[match], starts[match + 1], float(time[match]), weight[match] or 1.0
+        count, pool, level = side[end - 1] + 1, recall(shared, POOL, load(shift, 0)), shared[LEVEL]
         evaluate(start, shift, traits)
-        for trait in range(JET):
-            pool[trait], all_strength[trait], all_spread[trait] = shared[POOL + trait], 0.0, 0.0
-        pool[VALUE] += moved(pool, shift)
-        level = shared[LEVEL]
-
-        for team in range(teams):
-            size[team] = present[team] = 0.0
+        for team in range(count):
+            for column in range(_SIZE, _WIDTH):
+                teams[team, column] = 0.0
         for seat in range(first, end):
-            size[side[seat]] += 1
-            present[side[seat]] += presence(missed[seat])
+            teams[side[seat], _SIZE] += 1
+            teams[side[seat], _PRESENT] += presence(missed[seat])
             finish[side[seat]] = place[seat]
-        for team in range(teams):
-            for trait in range(JET):
-                strength[team, trait] = spread[team, trait] = 0.0
-            hosts, numbers = 1.0 * (home[match] and team == 0), math.sqrt(present[team])
-            strength[team, VALUE] = traits[HOME] * hosts + traits[NUMBERS] * numbers
-            strength[team, HOME], strength[team, NUMBERS] = hosts, numbers
+        for team in range(count):
+            hosts, numbers = home[match] and team == 0, math.sqrt(teams[team, _PRESENT])
+            edge = term(HOME, traits[HOME] * hosts, 1.0 * hosts) + term(NUMBERS, traits[NUMBERS] * numbers, numbers)
+            store(teams[team], _MEAN, edge)
+            store(teams[team], _VARIANCE, only(VALUE, 0.0))
         for seat in range(first, end):
-            row, team, each = rows[player[seat]], side[seat], seat - first
-            recent[each] = players.arrive(row, shared, traits, initial, now, pool, mean[each], variance[each])
-            for trait in range(JET):
-                own[trait], own_variance[trait] = mean[each, trait] - pool[trait], variance[each, trait]
-            players.add_fatigue(row, shared, traits, now, own)
-            if home[match] and team == 0:
-                players.add_offset(row, OFFSETS, 0.0, traits, GROUND, own, own_variance)
-            if context:
-                players.add_offset(row, players.slot_for(row, context), context, traits, CONTEXT, own, own_variance)
-            part = (1 - missed[seat]) / math.sqrt(size[team])
-            for trait in range(JET):
-                strength[team, trait] += part * own[trait]
-                spread[team, trait] += part**2 * own_variance[trait]
-
+            team, hosts = side[seat], home[match] and side[seat] == 0
+            seats[seat - first, _PART] = (1 - missed[seat]) / math.sqrt(teams[team, _SIZE])
+            _line_up(
+                seats[seat - first], teams[team], rows[player[seat]], shared, traits, initial, now, hosts, context, pool
+            )
         if len(chances):
-            g = traits[SLOPE] * _g(spread[0, VALUE] + spread[1, VALUE])
-            chances[at] = logistic(g * (strength[0, VALUE] - strength[1, VALUE]))
+            g = _g(teams[0, _VARIANCE] + teams[1, _VARIANCE])
+            chances[at] = logistic(traits[SLOPE] * g * (teams[0, _MEAN] - teams[1, _MEAN]))
         if math.isnan(result[match]):
             continue
 
-        by_margin, margin = scored[match] and teams == 2, abs(score_a[match] - score_b[match])
+        _observe_result(teams, count, finish, result[match], traits[SLOPE])
+        by_margin, margin = scored[match] and count == 2, abs(score_a[match] - score_b[match])
         if by_margin and margin:
-            players.note(shared, USUAL_MARGIN, margin)
+            note(shared, USUAL_MARGIN, margin)
             # The result gives the sign, since in some sports the lower score wins.
             margin = np.sign(result[match] - 0.5) * _ROUT * math.log1p(margin / shared[USUAL_MARGIN] / _ROUT)
-        for team in range(teams):
-            for trait in range(JET):
-                all_strength[trait] += strength[team, trait]
-                all_spread[trait] += spread[team, trait]
+        for column in (_MEAN, _VARIANCE):
+            store(field, column, load(teams[0], column))
+            for team in range(1, count):
+                add(field, column, load(teams[team], column))
 
         seat = first
-        for team in range(teams):
-            # Derivatives are taken as if the team met one opponent, the mean of the others.
-            for trait in range(JET):
-                own[trait] = strength[team, trait] - (all_strength[trait] - strength[team, trait]) / (teams - 1)
-                own_variance[trait] = spread[team, trait] + (all_spread[trait] - spread[team, trait]) / (teams - 1)
-                surprise[trait] = 0.0
-            surprise[VALUE], information[VALUE] = _observe_result(
-                strength, spread, finish, result[match], teams, team, 1.0
-            )
+        for team in range(count):
+            lead, variance, each = _against_the_field(teams[team], field, count)
+            surprise, h = only(VALUE, each * teams[team, _SURPRISE]), each * teams[team, _INFORMATION]
             if by_margin:
-                _observe_margin(
-                    margin * (1 - 2.0 * team), own[VALUE], own_variance[VALUE], traits, surprise, information
-                )
-            repeats = stake / (1 + (stake - 1) * min(own_variance[VALUE] * information[VALUE], 0.95))
-            u, h = repeats * surprise[VALUE], repeats * information[VALUE]
-            for trait in range(JET):
-                surprise[trait] = repeats * surprise[trait] - h * (own[trait] + u * own_variance[trait])
-                information[trait] = -(h**2) * own_variance[trait]
-                lead[team, trait] = own[trait] - own[VALUE] * own_variance[trait] / (2 * (_NOISE + own_variance[VALUE]))
-            surprise[VALUE], information[VALUE] = u, h
-            lead[team, SLOPE] += own[VALUE]
-
+                signed = -margin if team else margin
+                surprise, h = _with_margin(value(surprise), h, signed, value(lead), value(variance), traits)
+            surprise, information = _weighted(surprise, h, stake, lead, variance)
             while seat < end and side[seat] == team:
-                row, each, waived = rows[player[seat]], seat - first, protected[seat] and u < 0
-                part = 0.0 if waived else (1 - missed[seat]) / math.sqrt(size[team])
-                change = players.update(mean[each], variance[each], part, surprise, information)
-                if home[match] and team == 0:
-                    players.update_offset(row, OFFSETS, 0.0, traits[GROUND], part * u, part**2 * h)
-                if context:
-                    slot = players.slot_for(row, context)
-                    players.update_offset(row, slot, context, traits[CONTEXT], part * u, part**2 * h)
-                old, shown = row[RATING], initial + POINTS * (mean[each, VALUE] - level)
-                least = old + _LEAST_SHOWN * POINTS * change
-                if part == 0:
-                    shown = old
-                elif protected[seat] or not by_margin:
-                    shown = max(shown, least) if u >= 0 else min(shown, least)
-                row[RECENT] = recent[each] + change
-                players.leave(row, shared, initial, now, shown, mean[each], variance[each])
+                old, hosts = rows[player[seat], RATING], home[match] and team == 0
+                _settle(
+                    seats[seat - first],
+                    rows[player[seat]],
+                    shared,
+                    traits,
+                    initial,
+                    now,
+                    hosts,
+                    context,
+                    level,
+                    protected[seat],
+                    by_margin,
+                    surprise,
+                    information,
+                )
                 if len(before):
-                    before[traced], after[traced] = old, shown
+                    before[traced], after[traced] = old, rows[player[seat], RATING]
                     traced += 1
                 seat += 1
+            # The traits wait until every player is stored. This is the logit's jet, over slope·g.
+            logit = lead - value(lead) / (2 * (_NOISE + value(variance))) * variance + only(SLOPE, value(lead))
+            store(teams[team], _MEAN, logit)
+            teams[team, _CALIBRATED_SURPRISE] *= each * min(stake, 1.0)
+            teams[team, _CALIBRATED_INFORMATION] *= each * min(stake, 1.0)
 
         # The second of two teams would only repeat the first one's lesson.
-        for team in range(1 if teams == 2 else teams):
-            u, h = _observe_result(strength, spread, finish, result[match], teams, team, traits[SLOPE])
-            learn(shift, covariance, doubt, lead[team], min(stake, 1.0) * u, min(stake, 1.0) * h, own)
+        for team in range(1 if count == 2 else count):
+            u, h = teams[team, _CALIBRATED_SURPRISE], teams[team, _CALIBRATED_INFORMATION]
+            learn(shift, covariance, load(teams[team], _MEAN), u, h, scratch)
+        relax(shift, covariance, doubt)

@@ -11,7 +11,8 @@ import math
 
 import numpy as np
 
-from rankstream.compiled import Floats, inlined, kernel
+from rankstream.compiled import Floats, inlined
+from rankstream.methods.jets import JET, Jet, add, load, store, total
 
 # The places in a jet. Traits before SLOPE are shifted by adding; the others are positive, and shifted in the logarithm.
 (
@@ -31,8 +32,7 @@ from rankstream.compiled import Floats, inlined, kernel
     TRUST,  # the odds of the margin's share in an update, against the result's
     GROUND,  # the variance of a player's own home advantage
     CONTEXT,  # the variance of a player's offset in a context
-) = range(16)
-JET = CONTEXT + 1
+) = range(JET)
 
 # How far a sport's traits may be from their starting values, as standard deviations of the shifts.
 DOUBT = np.array([0, 0.3, 1.5, 0.5, 0.5, 0.3, 0.5, 0.2, 1, 2, 2, 2, 0.3, 1, 1.4, 1.4])
@@ -48,32 +48,23 @@ def evaluate(start: Floats, shift: Floats, traits: Floats) -> None:
 
 
 @inlined
-def moved(jet: Floats, shift: Floats) -> float:
-    """What the shifts add to a value, to first order."""
-    total = 0.0
-    for trait in range(1, JET):
-        total += jet[trait] * shift[trait]
-    return total
-
-
-@kernel
-def learn(
-    shift: Floats, covariance: Floats, doubt: Floats, lead: Floats, surprise: float, information: float, gain: Floats
-) -> None:
+def learn(shift: Floats, covariance: Floats, lead: Jet, surprise: float, information: float, scratch: Floats) -> None:
     """An extended Kalman step, given a lead's jet and the slope and curvature of the log likelihood in that lead."""
-    variance = 0.0
-    for trait in range(JET):
-        gain[trait] = 0.0
-        for other in range(JET):
-            gain[trait] += covariance[trait * JET + other] * lead[other]
-        variance += gain[trait] * lead[trait]
-    variance = max(variance, 0.0)
+    store(scratch, 0, lead)
+    gain = load(covariance, JET) * scratch[1]
+    for trait in range(2, JET):
+        gain = gain + load(covariance, trait * JET) * scratch[trait]
+    variance = max(total(gain * lead), 0.0)
     # An upset that was thought impossible has no curvature, so its own square limits the step.
-    step = surprise / (1 + max(information, surprise**2) * variance)
-    narrowing = information / (1 + information * variance)
+    add(shift, 0, gain * (surprise / (1 + max(information, surprise**2) * variance)))
+    gain = gain * math.sqrt(information / (1 + information * variance))
+    store(scratch, 0, gain)
+    for trait in range(1, JET):
+        add(covariance, trait * JET, gain * -scratch[trait])
+
+
+@inlined
+def relax(shift: Floats, covariance: Floats, doubt: Floats) -> None:
     for trait in range(JET):
-        limit = _FURTHEST * doubt[trait]
-        shift[trait] = min(max(shift[trait] + gain[trait] * step, -limit), limit)
-        for other in range(JET):
-            covariance[trait * JET + other] -= gain[trait] * gain[other] * narrowing
+        shift[trait] = min(max(shift[trait], -_FURTHEST * doubt[trait]), _FURTHEST * doubt[trait])
         covariance[trait * (JET + 1)] += _FORGETTING * (doubt[trait] ** 2 - covariance[trait * (JET + 1)])

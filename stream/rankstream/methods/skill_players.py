@@ -5,23 +5,12 @@ import math
 import numpy as np
 
 from rankstream.compiled import Floats, inlined
+from rankstream.methods.jets import JET, Jet, add, load, only, store, term, total, value, valued
 from rankstream.methods.odds import POINTS
-from rankstream.methods.skill_learning import (
-    DRIFT,
-    FADE,
-    FATIGUE,
-    GROWTH,
-    JET,
-    NEWCOMER,
-    PRIOR,
-    PULL,
-    STEP,
-    VALUE,
-    moved,
-)
+from rankstream.methods.skill_learning import DRIFT, FADE, FATIGUE, GROWTH, NEWCOMER, PRIOR, PULL, STEP, VALUE
 
 # A row. IMPORTED is 1 until a starting rating has been played, and ORIGIN is that rating's lead over `initial`.
-# Its two jets are the mean's excess over the rating as shown, and the logarithm of the variance.
+# Its two jets are the mean's excess over the rating as shown, and the log of the variance over DEVIATION's.
 RATING, DEVIATION, COUNT, LAST, IMPORTED, ORIGIN, RECENT, MEAN = range(8)
 VARIANCE = MEAN + JET
 # Then its offsets: the first for playing at home, and the others for contexts.
@@ -36,23 +25,24 @@ COVARIANCE = SHIFT + JET
 
 UNDATED = float(np.iinfo(np.int64).min)
 
+_LEAST_VARIANCE, _MOST_VARIANCE = 1e-12, 1e8
 _WINDOW = 1000  # of a running mean
 _LEVEL_WINDOW = 5000  # longer, or a tournament among the strong would lower every rating that it shows
-_LONG_ABSENCE = 30  # in usual gaps; time beyond this counts less and less
+_LONG_ABSENCE = 10  # in usual gaps; time beyond this counts less and less
 _RECOVERY = 0.25  # the usual gaps in which half of a player's fatigue goes
 _FORM = 10  # the usual gaps in which half of a player's form fades
 _APPRENTICESHIP = 10  # the matches that bring half of a newcomer's growth
 
 
 @inlined
-def mean_with(shared: Floats, mean: int, value: float) -> float:
+def mean_with(shared: Floats, mean: int, number: float) -> float:
     """What a running mean would be with one more value."""
-    return shared[mean] + (value - shared[mean]) / min(shared[mean + 1] + 1, _WINDOW)
+    return shared[mean] + (number - shared[mean]) * (1 / min(shared[mean + 1] + 1, _WINDOW))
 
 
 @inlined
-def note(shared: Floats, mean: int, value: float) -> None:
-    shared[mean] = mean_with(shared, mean, value)
+def note(shared: Floats, mean: int, number: float) -> None:
+    shared[mean] = mean_with(shared, mean, number)
     shared[mean + 1] += 1
 
 
@@ -63,95 +53,79 @@ def _gap(row: Floats, now: float) -> float:
 
 
 @inlined
-def _usual_gaps(row: Floats, shared: Floats, now: float) -> float:
+def recall(stored: Floats, at: int, shift: Jet) -> Jet:
+    """A stored jet, with the value that it has at these shifts."""
+    jet = load(stored, at)
+    return valued(jet, value(jet) + total(jet * shift))
+
+
+@inlined
+def _unshifted(jet: Jet, shift: Jet) -> Jet:
+    return valued(jet, value(jet) - total(jet * shift))
+
+
+@inlined
+def usual_gaps(row: Floats, shared: Floats, now: float) -> float:
     gap = _gap(row, now)
     return 1.0 if gap < 0 else gap / (mean_with(shared, USUAL_GAP, gap) + 1e-9)
 
 
 @inlined
-def add_fatigue(row: Floats, shared: Floats, traits: Floats, now: float, mean: Floats) -> None:
-    """Add to a jet what the time since the last match does for this match alone."""
-    tired = _RECOVERY / (_RECOVERY + _usual_gaps(row, shared, now))
-    mean[VALUE] += traits[FATIGUE] * tired
-    mean[FATIGUE] += tired
+def fatigue(traits: Floats, gaps: float) -> Jet:
+    tired = _RECOVERY / (_RECOVERY + gaps)
+    return term(FATIGUE, traits[FATIGUE] * tired, tired)
 
 
 @inlined
 def arrive(
-    row: Floats,
-    shared: Floats,
-    traits: Floats,
-    initial: float,
-    now: float,
-    pool: Floats,
-    mean: Floats,
-    variance: Floats,
-) -> float:
-    """Write the jets of a player's mean and variance at this time. Returns the recent change that has yet to fade."""
-    shift, shown = shared[SHIFT:], (row[RATING] - initial) / POINTS
+    row: Floats, shared: Floats, traits: Floats, initial: float, gaps: float, pool: Jet
+) -> tuple[Jet, Jet, float]:
+    """A player's lead over the pool and variance after so many usual gaps, and the recent change yet to fade."""
+    shift, shown = load(shared, SHIFT), (row[RATING] - initial) * (1 / POINTS)
     if row[COUNT] == 0:
-        for trait in range(JET):
-            mean[trait], variance[trait] = pool[trait], 0.0
         # Among founders, who are all new, no one is behind.
-        mean[VALUE] += shown + shared[VETERANS] * traits[NEWCOMER]
-        mean[NEWCOMER] += shared[VETERANS]
-        variance[VALUE] = variance[PRIOR] = traits[PRIOR]
-        return 0.0
+        behind = term(NEWCOMER, shown + shared[VETERANS] * traits[NEWCOMER], shared[VETERANS])
+        return behind, term(PRIOR, traits[PRIOR], traits[PRIOR]), 0.0
 
-    elapsed = _LONG_ABSENCE * math.log1p(_usual_gaps(row, shared, now) / _LONG_ABSENCE)
+    elapsed = 2 * _LONG_ABSENCE * (math.sqrt(1 + gaps * (1 / _LONG_ABSENCE)) - 1)
     keep = 1 / (1 + traits[PULL] * elapsed)
     faded = row[RECENT] * elapsed / (_FORM + elapsed)
-    grown = _APPRENTICESHIP / (row[COUNT] + _APPRENTICESHIP - 1) / (row[COUNT] + _APPRENTICESHIP)
+    grown = _APPRENTICESHIP / ((row[COUNT] + _APPRENTICESHIP - 1) * (row[COUNT] + _APPRENTICESHIP))
+    lead = recall(row, MEAN, shift) + only(VALUE, shown + row[IMPORTED] * shared[LEVEL]) - pool
+    lead = keep * lead - only(PULL, keep * (1 - keep) * value(lead))
+    lead = lead - term(FADE, traits[FADE] * faded, faded) + term(GROWTH, traits[GROWTH] * grown, grown)
 
-    lead = shown + row[IMPORTED] * shared[LEVEL] + row[MEAN] + moved(row[MEAN:], shift) - pool[VALUE]
-    kept = keep**2 * math.exp(min(row[VARIANCE] + moved(row[VARIANCE:], shift), 20.0))
-    for trait in range(1, JET):
-        mean[trait] = pool[trait] + keep * (row[MEAN + trait] - pool[trait])
-        variance[trait] = kept * row[VARIANCE + trait]
-    mean[VALUE] = pool[VALUE] + keep * lead - traits[FADE] * faded + traits[GROWTH] * grown
-    mean[PULL] -= keep * (1 - keep) * lead
-    mean[FADE] -= faded
-    mean[GROWTH] += grown
-    variance[VALUE] = max(kept + traits[DRIFT] * elapsed + traits[STEP], 1e-12)
-    variance[PULL] -= 2 * (1 - keep) * kept
-    variance[DRIFT] += traits[DRIFT] * elapsed
-    variance[STEP] += traits[STEP]
-    return row[RECENT] - faded
+    stretch = recall(row, VARIANCE, shift)
+    kept = min((keep * row[DEVIATION] * (1 / POINTS)) ** 2 * math.exp(value(stretch)), _MOST_VARIANCE)
+    drift, step = traits[DRIFT] * elapsed, traits[STEP] + _LEAST_VARIANCE
+    variance = valued(kept * stretch, kept) - only(PULL, 2 * (1 - keep) * kept)
+    return lead, variance + term(DRIFT, drift, drift) + term(STEP, step, step), row[RECENT] - faded
 
 
 @inlined
-def update(mean: Floats, variance: Floats, part: float, surprise: Floats, information: Floats) -> float:
-    """The Kalman step, for a player who is this `part` of a team's strength. Returns the change in the mean."""
-    v, u, h = variance[VALUE], surprise[VALUE], information[VALUE]
-    explained = min(part**2 * v * h, 0.95)
-    for trait in range(1, JET):
-        mean[trait] += part * (variance[trait] * u + v * surprise[trait])
-        variance[trait] = variance[trait] * (1 - 2 * explained) - (part * v) ** 2 * information[trait]
-    mean[VALUE] += part * v * u
-    variance[VALUE] *= 1 - explained
-    return part * v * u
+def update(variance: Jet, part: float, surprise: Jet, information: Jet) -> tuple[Jet, Jet]:
+    """The Kalman step, for a player who is this `part` of a team's strength: the mean's change, and the variance."""
+    v, u = value(variance), value(surprise)
+    explained = min(part**2 * v * value(information), 0.95)
+    change = valued(part * u * variance + part * v * surprise, part * v * u)
+    return change, valued((1 - 2 * explained) * variance - (part * v) ** 2 * information, (1 - explained) * v)
 
 
 @inlined
-def leave(
-    row: Floats, shared: Floats, initial: float, now: float, shown: float, mean: Floats, variance: Floats
-) -> None:
+def leave(row: Floats, shared: Floats, initial: float, now: float, shown: float, mean: Jet, variance: Jet) -> None:
     """Store a player after a match, and count them into the pool."""
-    shift, gap = shared[SHIFT:], _gap(row, now)
+    shift, gap = load(shared, SHIFT), _gap(row, now)
     if gap >= 0:
         note(shared, USUAL_GAP, gap)
     note(shared, VETERANS, 1.0 * (row[COUNT] > 0))
-    row[RATING], row[DEVIATION], row[LAST] = shown, POINTS * math.sqrt(variance[VALUE]), now
+    row[RATING], row[DEVIATION], row[LAST] = shown, POINTS * math.sqrt(value(variance)), now
     row[COUNT], row[IMPORTED] = row[COUNT] + 1, 0.0
     # Each generation of newcomers starts below the last, so without this the ratings as shown would sink for ever.
-    shared[LEVEL] += (mean[VALUE] - row[ORIGIN] - shared[LEVEL]) / _LEVEL_WINDOW
-    mean[VALUE] -= moved(mean, shift)
-    rate = 1 / min(shared[VETERANS + 1], _WINDOW)
-    for trait in range(JET):
-        shared[POOL + trait] += rate * (mean[trait] - shared[POOL + trait])
-        row[MEAN + trait], row[VARIANCE + trait] = mean[trait], variance[trait] / variance[VALUE]
-    row[MEAN] -= (shown - initial) / POINTS
-    row[VARIANCE] = math.log(variance[VALUE]) - moved(row[VARIANCE:], shift)
+    shared[LEVEL] += (value(mean) - row[ORIGIN] - shared[LEVEL]) * (1 / _LEVEL_WINDOW)
+    mean = _unshifted(mean, shift)
+    add(shared, POOL, (mean - load(shared, POOL)) * (1 / min(shared[VETERANS + 1], _WINDOW)))
+    store(row, MEAN, mean - only(VALUE, (shown - initial) * (1 / POINTS)))
+    store(row, VARIANCE, _unshifted(valued(variance * (1 / value(variance)), 0.0), shift))
 
 
 @inlined
@@ -167,15 +141,13 @@ def slot_for(row: Floats, key: float) -> int:
 
 
 @inlined
-def add_offset(row: Floats, slot: int, key: float, traits: Floats, trait: int, mean: Floats, variance: Floats) -> None:
-    """Add to the jets an offset that is normal about 0, with a trait as its prior variance."""
+def offset(row: Floats, slot: int, key: float, traits: Floats, trait: int) -> tuple[Jet, Jet]:
+    """The mean and the variance of an offset that is normal about 0, with a trait as its prior variance."""
     known = row[slot + KEY] == key
     doubt = 1 / (1 + traits[trait] * known * row[slot + EVIDENCE])
-    offset = traits[trait] * doubt * known * row[slot + TOTAL]
-    mean[VALUE] += offset
-    mean[trait] += offset * doubt
-    variance[VALUE] += traits[trait] * doubt
-    variance[trait] += traits[trait] * doubt**2
+    variance = traits[trait] * doubt
+    mean = variance * known * row[slot + TOTAL]
+    return term(trait, mean, mean * doubt), term(trait, variance, variance * doubt)
 
 
 @inlined
