@@ -101,3 +101,9 @@ def test_past_tables_and_tags(run):
 def test_help_lists_every_method(run):
     shown = run("rate", "--help").out
     assert all(method in shown for methods in METHODS.values() for method in methods)
+
+
+def test_commands_that_miss_their_board_get_a_warning(run):
+    files = {"f": "item,reviewer,score\np,r,2", "g": "action,entry\nban,r"}
+    assert "matches: warning: this board has commands but no events" in run("rate", "f", "g", **files).err
+    assert "commands but no events" not in run("rate", "f", "g", "--board", "papers").err

@@ -56,3 +56,10 @@ def test_a_bad_row_spoils_its_ballot_alone_and_is_named(read):
         "f.csv line 6: item is empty; expected a name",
         'f.csv line 8: "A" is on the ballot twice',
     ]
+
+
+def test_unranked_items_and_voters_who_look_alike_are_mentioned(read):
+    assert read("voter,item,rank\nAnn,A,1\nann,A,2\nann,B,").notes == [
+        "items whose rank is empty are left off their ballots (1 in all)",
+        '"Ann" and "ann" look like one name, but count as two',
+    ]

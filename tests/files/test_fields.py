@@ -92,3 +92,19 @@ def test_a_bad_row_far_into_a_long_file_is_named_and_the_rest_are_kept(read):
     found = read("entry,value\n" + "ann,1\n" * 40_000 + "bob,x\ncy,2")
     assert found.faults == ['f.csv line 40002: value is "x"; expected a number']
     assert (len({event["id"] for event in found.events}), found.events[-1]["sequence"]) == (40_001, 40_002)
+
+
+def test_a_row_of_totals_gets_a_warning(read):
+    assert read("entry,value\nann,1\nbob,2\nTotal,3").notes == [
+        'the last row, "Total", looks like a summary of the others, but counts as an entry'
+    ]
+
+
+def test_the_case_of_a_fields_name_does_not_matter(read):
+    assert read("A,B,Result,Features.Length\nx,y,a,1").of("features") == [{"Length": 1}]
+
+
+@pytest.mark.parametrize(("text", "field"), [("score,date\n1,2024-01-31", "entry"), ("race,place\nr,1", "runner")])
+def test_the_missing_column_is_that_of_the_nearest_shape(read, text, field):
+    with pytest.raises(BadInput, match=f"no column for {field};"):
+        read(text)

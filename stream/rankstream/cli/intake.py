@@ -29,6 +29,8 @@ class Intake:
     settings: Settings = field(default_factory=Settings)
     """Their methods settle what kind of event a file holds, where its headers do not."""
     kept: list[Events] = field(default_factory=list)
+    commanded: set[str] = field(default_factory=set)
+    """The boards that commands have named."""
     _total: Receipt = field(default_factory=Receipt)
     _rows: int = 0
     _unplayed: int = 0
@@ -66,6 +68,8 @@ class Intake:
 
     def _apply(self, events: Events) -> Receipt:
         receipt = self.rater.apply(events)
+        if events.kind == "commands":
+            self.commanded.update(events.board_name.strings())
         if self.keep:
             if events.kind == "commands":
                 # Whether a command can be carried out depends on events that only the running system has.

@@ -66,6 +66,8 @@ def rate(
     intake = Intake(rater := Rater(settings), reading, settings=settings)
     intake.take(files, now=time.time_ns() // 1000, occasion=0)
     say(intake.summary())
+    for board in sorted(intake.commanded.difference(rater.boards())):
+        say(f"{board}: warning: this board has commands but no events; if they are for another, give --board")
     if show == "entries":
         view = partial(rater.leaderboard, limit=limit, tags=tag or (), season=season, at=at, snapshot=snapshot)
         results.leaderboards(list(map(view, rater.boards())), format, limit)

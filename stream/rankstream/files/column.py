@@ -28,7 +28,7 @@ class Column:
 
     @classmethod
     def of(cls, header: str, cells: pl.Series, source: Ints, plain: bool = False) -> Self:
-        """A `plain` column has no spelling to work out, so finding its distinct values would cost more than it saves."""
+        """A `plain` column has no spelling to work out, so finding its distinct values would not pay."""
         if plain or cells.to_frame().select(pl.all().approx_n_unique()).item() > len(cells) / 2:
             values, codes = cells, np.arange(len(cells), dtype=np.int32)
         else:

@@ -35,15 +35,18 @@ def gathered(draft: Draft, columns: Columns, notes: list[str]) -> Draft:
     """`draft` has an event for each row. A bad row spoils the whole event to which it belongs."""
     if "runner" in columns:
         return _races(draft, columns, notes)
-    return _ballots(draft, columns) if "item" in columns and "voter" in columns else draft
+    return _ballots(draft, columns, notes) if "item" in columns and "voter" in columns else draft
 
 
-def _ballots(draft: Draft, columns: Columns) -> Draft:
-    """An item without a rank is left off its ballot. A ballot is as old as its last row."""
+def _ballots(draft: Draft, columns: Columns, notes: list[str]) -> Draft:
+    """A ballot has the time of its last row."""
     for field in ("item", "voter"):
         columns[field].refuse(~columns[field].given, "a name", draft.faults)
     ballot, place = _groups(columns, ["board", "id", "revision", "voter"]), _places(draft, "rank")
-    listed = np.flatnonzero(~np.isnan(place))
+    listed, by = np.flatnonzero(~np.isnan(place)), columns.get("rank") or columns["score"]
+    by.refuse(np.isinf(place), "a finite number", draft.faults)
+    if blanks := by.rows(by.words.is_null()).sum():
+        notes.append(f"items whose {by.header} is empty are left off their ballots ({blanks:,} in all)")
     listed = listed[np.lexsort([place[listed], ballot[listed]])]
     tie = _numbered([ballot[listed], np.unique(place[listed], return_inverse=True)[1]])
     ranking = _nested(draft.fields["item"][listed], tie, ballot[listed], ballot.max() + 1)
@@ -55,7 +58,7 @@ def _races(draft: Draft, columns: Columns, notes: list[str]) -> Draft:
     race = _groups(columns, ["board", "id", "revision", *([] if "id" in columns else ["race", "date", "time"])])
     place = _places(draft, "place")
     if "score" in columns:
-        columns["score"].refuse(np.isnan(place), "a number", draft.faults)
+        columns["score"].refuse(~np.isfinite(place), "a finite number", draft.faults)
     finished = np.isfinite(place)
     place[np.isinf(place)] = place[finished].max(initial=0) + 1
     if timed := columns.get("time"):
@@ -82,7 +85,7 @@ def _teams(draft: Draft, columns: Columns, race: Ints, place: Floats, notes: lis
     if 2 * apart.sum() > (leader != alone).sum():
         notes.append(f"{columns['team'].header} is ignored, since team-mates have different places")
         return alone
-    columns.get("place", columns.get("score", columns["team"])).refuse(apart, "the same as a team-mate's", draft.faults)
+    (columns.get("place") or columns["score"]).refuse(apart, "the same as a team-mate's", draft.faults)
     return team
 
 

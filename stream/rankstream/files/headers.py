@@ -33,8 +33,7 @@ def required_layouts(headers: Sequence[str], options: Options) -> list[Layout]:
         if header and Search(headers, options).header(header) is None:
             raise Unreadable(f"{flag}{field}: there is no column {quoted(header)}; the headers are {listed}")
     if not (found := layouts(headers, options)):
-        candidates = [layout for layout in _candidates(headers, options) if _suits(layout, options)]
-        nearest = max(candidates, key=lambda layout: len(layout.needed) - len(layout.missing))
+        nearest = max(_suitable(headers, options), key=_nearness)
         if len(nearest.missing) == len(nearest.needed) and not options.starting:
             wanted, field = " or ".join(_LEAST[kind] for kind in options.methods or _LEAST), "FIELD"
         else:
@@ -47,7 +46,15 @@ def required_layouts(headers: Sequence[str], options: Options) -> list[Layout]:
 
 
 def recognised(headers: Sequence[str], options: Options) -> int:
-    return max(len(layout.headers) for layout in _candidates(headers, options))
+    return max(len(layout.headers) for layout in _suitable(headers, options))
+
+
+def _nearness(layout: Layout) -> tuple[int, int]:
+    return len(layout.needed) - len(layout.missing), -len(layout.missing)
+
+
+def _suitable(headers: Sequence[str], options: Options) -> list[Layout]:
+    return [layout for layout in _candidates(headers, options) if _suits(layout, options)]
 
 
 def _candidates(headers: Sequence[str], options: Options) -> list[Layout]:

@@ -8,8 +8,8 @@ from rankstream.errors import BadInput
 from rankstream.events.defaults import with_content_ids
 from rankstream.files import records
 from rankstream.files.contents import Contents, Unreadable
-from rankstream.files.lookalikes import lookalikes
 from rankstream.files.options import Options
+from rankstream.files.slips import slips
 from rankstream.files.sources import as_utf8, load
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
@@ -30,7 +30,7 @@ def read_files(paths: Sequence[str | Path], options: Options, now: int, occasion
         contents.batches = [
             batch._replace(events=with_content_ids(batch.events, occasion + index)) for batch in contents.batches
         ]
-        contents.notes += [note for batch in contents.batches for note in lookalikes(batch.events)]
+        contents.notes += [note for batch in contents.batches for note in slips(batch.events)]
         rows += contents.rows
         yield contents
 

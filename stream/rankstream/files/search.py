@@ -89,8 +89,9 @@ class Search:
         """The column of an object, and those of its single keys."""
         self.one(field, [field])
         for each in (*self._chosen, *([] if self.chose(field) else self._headers)):
-            if each.startswith(f"{field}."):
-                self.one(each, [each])
+            name, _, key = each.partition(".")
+            if key and simplified(name) == field:
+                self.one(f"{field}.{key}", [each])
 
     def rest(self, kind: Type, but: Iterable[str] = ()) -> dict[str, str]:
         """Take the optional fields too. Those in `but` are taken only if the user names their columns."""

@@ -65,7 +65,7 @@ def _runners(search: Search) -> Layout:
         search.one(field)
     if not search.has("place") and (search.wants("matches") or search.chose("score")):
         search.one("score")
-    if not search.has("runner"):
+    if not search.has("runner", "place"):
         return Layout("match", {}, ("runner", "place", "race"))
     # Beside a date, a column called "time" is how long the runner took; and "weight" is the runner's own.
     headers = search.rest("match", but=["id", "weight", "played", "protected", *(["time"] * search.has("date"))])
