@@ -1,0 +1,36 @@
+// The list of boards.
+
+import { link } from "./address.js";
+import { h } from "./dom.js";
+import { counted, fixed } from "./format.js";
+import { redraw } from "./frame.js";
+import { live } from "./live.js";
+
+const FEW = 10;
+const MOST = 100;
+
+let sought = "";
+
+export function sidebar(boards) {
+  const found = boards.filter(({ board }) => board.toLowerCase().includes(sought.toLowerCase()));
+  return h("header", { class: "sidebar" },
+    h("a", { class: "brand", href: "#" }, h("img", { src: "page/icon.svg", alt: "" }), "rankstream"),
+    (boards.length > FEW || sought) && finder(),
+    h("nav", { "aria-label": "Boards" },
+      found.slice(0, MOST).map(item),
+      found.length > MOST && h("small", null, `and ${fixed(found.length - MOST)} more`)));
+}
+
+function finder() {
+  const oninput = (event) => {
+    sought = event.target.value;
+    redraw();
+  };
+  return h("input", { type: "search", placeholder: "Find a board", "aria-label": "Find a board", oninput });
+}
+
+function item({ board, kind, size }) {
+  return h("a", { key: board, href: link({ board }, {}), "aria-current": board === live.board && "page" },
+    h("bdi", { class: "clip" }, board),
+    h("small", null, `${kind} · ${counted(size, "entry", "entries")}`));
+}
