@@ -31,7 +31,7 @@ def test_the_demo_redraws_a_terminal_and_ends_cleanly_on_ctrl_c():
     with subprocess.Popen([*COMMAND, "demo", "--seconds", "60"], stdout=terminal, stderr=PIPE, env=environment) as demo:
         os.close(terminal)
         shown = b""
-        while shown.count(b"demo-chess") < 2:
+        while shown.count(b"demo-chess:") < 2:
             shown += os.read(screen, 65536)
         demo.send_signal(signal.SIGINT)
         assert (demo.communicate(timeout=30)[1], demo.returncode) == (b"", 0)
