@@ -1,5 +1,5 @@
 # A broker, a worker and a simulated feed, for trying rankstream on one machine: docker compose up --build
-# The broker is then at localhost:9092. Both ports are open to this machine alone.
+# The broker is then at localhost:9092 and the page at http://localhost:8080. Both ports are open to this machine alone.
 x-rankstream: &rankstream
   build:
     context: .
@@ -38,6 +38,11 @@ services:
     <<: *rankstream
     command: worker --brokers kafka:19092
     stop_grace_period: 30s
+    ports: ["127.0.0.1:8080:8080"]
+    environment:
+      # Inside a container it must listen on every address. With no write token, it takes no events over HTTP.
+      RANKSTREAM_HTTP__HOST: 0.0.0.0
+      RANKSTREAM_HTTP__PUBLIC_READS: "true"
 
   feed:
     <<: *rankstream
