@@ -139,6 +139,16 @@ def test_a_board_that_has_forgotten_folded_ids_refuses_corrections_of_unknown_on
     assert ([source for source, _ in receipt.refusals], receipt.accepted) == ([0], 1)
 
 
+@pytest.mark.parametrize(
+    ("settings", "commands", "refused"),
+    [({}, [], 0), ({"seasons": "daily"}, [], 1), ({}, [command("s", 2, "season", name="spring")], 1)],
+)
+def test_a_newcomer_can_be_started_after_a_fold_unless_a_season_would_have_reset_it(settings, commands, refused):
+    shell = Shell({"chess": settings})
+    shell.send(match("m1", 3, "a", "b"), *commands, fold(5))
+    assert len(shell.send(command("c", 9, "start", entry="new", rating=2000)).refusals) == refused
+
+
 def test_a_command_does_not_vouch_for_a_folded_event_with_its_id():
     shell = Shell()
     shell.send(match("7", 1, "a", "b"), command("7", 9, "hide", entry="b"), fold(5))

@@ -100,6 +100,20 @@ def test_an_erasure_and_a_fold_during_a_fit_take_effect(fitting):
     shell.assert_outputs_agree()
 
 
+def test_the_engine_goes_on_while_a_query_fits_a_past_table(monkeypatch):
+    shell = at_once(Shell(BOARDS), [review("r1", "p", 1), review("r2", "q", 2)])
+    shell.publish()
+    gate = Gate(monkeypatch, Mean, "fit")
+    with ThreadPoolExecutor(2) as threads:
+        asking = threads.submit(shell.queries.leaderboard, "papers", at=1)
+        try:
+            assert gate.reached.wait(DEADLINE)
+            threads.submit(shell.send, command("c", 1, "erase", entry="p", board="papers")).result(DEADLINE)
+        finally:
+            gate.opened.set()
+        assert [entry.id for entry in asking.result(DEADLINE).entries] == ["q"]
+
+
 @pytest.mark.parametrize(
     ("owner", "step"),
     [(Replay, "run"), (display, "displayed"), (Names, "_masks"), (applying, "fold")],

@@ -36,7 +36,7 @@ Job = Callable[[], Ratings]
 
 
 class Board(Generic[E]):
-    """A pass is `begin`, the job that it may return, and `finish`. Only the job may run beside other work."""
+    """A pass is `begin`, the job that it may return, and `finish`. Only a job may run beside other work."""
 
     kind: ClassVar[str]
     bannable: ClassVar[tuple[int, int]] = 0, 1  # the first of an event's parts that a ban is about, and the step
@@ -95,15 +95,12 @@ class Board(Generic[E]):
         self._frame.version = version
         self.display.show(self._framed(len(self.timeline.rows), END_OF_TIME), ratings, self._active, changed)
 
-    def at(self, time: int) -> Standings:
-        """The board that the events up to a time give, with today's corrections."""
+    def at(self, time: int) -> Callable[[], Standings]:
+        """A job for the board that the events up to a time give, with today's corrections."""
         position = self.timeline.position(time + 1)
         active = self._activity.before(position, self.size) if self._activity else None
-        return displayed(self._framed(position, time), self.ratings_at(position, time), active)
-
-    def ratings_at(self, position: int, time: int) -> Ratings:
-        """Those of the first events, and of the seasons and adjustments up to a time."""
-        raise NotImplementedError
+        frame, job = self._framed(position, time), self._job_at(position, time)
+        return lambda: displayed(frame, job(), active)
 
     def history(self, entry: int, limit: int) -> list[Moment]:
         """An entry's latest events, or with 0 all, oldest first."""
@@ -143,6 +140,10 @@ class Board(Generic[E]):
 
     def _outcome(self, result: Ratings | None) -> tuple[Ratings, Ints | None]:
         """The ratings, and the entries whose rows may have changed, perhaps repeated; None for all."""
+        raise NotImplementedError
+
+    def _job_at(self, position: int, time: int) -> Job:
+        """For the ratings of the first events, and of the seasons and adjustments up to a time."""
         raise NotImplementedError
 
     def _saved(self) -> tuple[int, Ratings]:

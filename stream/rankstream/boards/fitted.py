@@ -1,24 +1,20 @@
 """A board whose method rates all its events at once."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from rankstream.boards.board import Board, Job
 from rankstream.boards.ledger import Ledger
 from rankstream.boards.log import E
-from rankstream.boards.ranking import keys_of
+from rankstream.boards.shifting import Shift
 from rankstream.boards.standings import Columns, Ratings
 from rankstream.boards.timeline import Change
-from rankstream.columns.arrays import NO_ROWS, padded
+from rankstream.columns.arrays import NO_ROWS
 from rankstream.columns.text import Text
 from rankstream.compiled import Array, Ints
 from rankstream.events.tables import Action
 from rankstream.events.times import END_OF_TIME, NO_TIME
 from rankstream.methods.families import Fit
 from rankstream.settings import BoardSettings
-
-_SCALED = ("rating", "low", "high")
 
 
 class FittedBoard(Board[E]):
@@ -33,8 +29,9 @@ class FittedBoard(Board[E]):
         """Rate some events, given in order. It may run on another thread, so it reads nothing that changes."""
         raise NotImplementedError
 
-    def ratings_at(self, position: int, time: int) -> Ratings:
-        return self._shifted(self._job(self._window(position, time))(), time)
+    def _job_at(self, position: int, time: int) -> Job:
+        job, shift = self._job(self._window(position, time)), self._shift(time)
+        return lambda: shift.of(job())
 
     def _rate(self, change: Change, actions: set[int], saved: tuple[int, Ratings] | None, announce: bool) -> Job | None:
         reset, self._reset = self._reset, self.seasons.reset_at(END_OF_TIME)
@@ -48,7 +45,7 @@ class FittedBoard(Board[E]):
 
     def _outcome(self, result: Ratings | None) -> tuple[Ratings, Ints | None]:
         self._fitted, self.fitted_rows = result or self._fitted, self._fitting_rows
-        return self._shifted(self._fitted, END_OF_TIME), None
+        return self._shift(END_OF_TIME).of(self._fitted), None
 
     def _saved(self) -> tuple[int, Ratings]:
         return len(self.timeline.rows), self._fitted
@@ -61,23 +58,14 @@ class FittedBoard(Board[E]):
         log = self.log.rows
         return (lambda: self._fit(log.replace(id=None)[rows])) if len(rows) else _nothing
 
-    def _shifted(self, ratings: Ratings, time: int) -> Ratings:
-        """With a row for every name, moved to the anchor, and with the season's adjustments."""
-        columns = {name: padded(column, self.size) for name, column in ratings.columns.items()}
-        shift = np.zeros(self.size)
+    def _shift(self, time: int) -> Shift:
+        entry, level = -1, 0.0
         if anchor := self.settings.ladder.anchor:
             entry = int(self.ledger.names.find(np.array([self.number], np.int32), Text.of([anchor.id]))[0])
-            if 0 <= entry < self.size and columns["count"][entry]:
-                shift += anchor.rating - columns["rating"][entry]
+            level = anchor.rating
         adjustments = self.corrections.commands(Action.ADJUST)
         adjustments = adjustments[(self.seasons.reset_at(time) <= adjustments.time) & (adjustments.time <= time)]
-        np.add.at(shift, adjustments.parts.items.entry, adjustments.rating)
-        columns |= {name: columns[name] + shift for name in _SCALED if name in columns}
-        if len(adjustments) and "_key" in columns:
-            # The method's own order is now good only for breaking ties.
-            keys = np.stack([keys_of(columns["rating"], self._method.ascending), columns["_key"]], 1)
-            columns["_key"] = np.unique(keys, axis=0, return_inverse=True)[1].reshape(-1)
-        return replace(ratings, columns=columns)
+        return Shift(self.size, entry, level, adjustments, self._method.ascending)
 
 
 def scattered(fit: Fit, entries: Ints, count: Ints, more: Columns | None = None) -> Ratings:

@@ -1,7 +1,8 @@
 """Finding things on a board: neighbours, friends, names, events and past tables."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -77,16 +78,16 @@ def seasons(board: Board[Any]) -> list[Season]:
     return list(map(Season, (season.name for season in board.seasons.all), starts, [*starts[1:], None]))
 
 
-def past(board: Board[Any], season: str | None, at: object, snapshot: str | None) -> Standings:
-    """The board at the end of a season, at a time, or as it was frozen; with none of those, as it stands."""
+def past(board: Board[Any], season: str | None, at: object, snapshot: str | None) -> Callable[[], Standings] | None:
+    """A job for the board at the end of a season, at a time, or as it was frozen; None if that is as it stands."""
     if snapshot is not None:
         if snapshot not in board.ledger.freezer.names(board.number):
             raise NotFound(f"board {quoted(board.name)} has no frozen table {quoted(snapshot)}")
-        return board.ledger.freezer.thaw(snapshot, board.display.standings)
+        return partial(board.ledger.freezer.thaw, snapshot, board.display.standings)
     time = _end_of(board, season) if season is not None else END_OF_TIME if at is None else _time(at)
     if time < board.folded[1]:
         raise NotFound(f"board {quoted(board.name)} is folded up to {write_time(board.folded[1])}")
-    return board.display.standings if time == END_OF_TIME else board.at(time)
+    return None if time == END_OF_TIME else board.at(time)
 
 
 def _end_of(board: Board[Any], season: str) -> int:

@@ -63,7 +63,7 @@ def ab(board: Board[Any], entries: dict[str, int], a: str, b: str) -> ABTest:
     if not all(side.any() for side in sides):
         raise NotFound("one of the items has no reviews")
     reviewer = renumbered(voices.named[:, 1])[0]
-    columns = (column[side] for side in sides for column in (reviewer, voices.score))
-    wins = ab_test(board.settings.cardinal, *columns, board.seed(first, second))
+    one, other = ((reviewer[side], voices.score[side]) for side in sides)
+    wins = ab_test(board.settings.cardinal, *one, *other, board.seed(first, second))
     counts = {id: int(side.sum()) for id, side in zip((first, second), sides, strict=True)}
     return ABTest(a, b, counts[a], counts[b], *(first if won else second for won in wins))

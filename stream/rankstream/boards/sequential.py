@@ -9,7 +9,7 @@ import numpy as np
 
 from rankstream.boards.activity import note_times
 from rankstream.boards.announcing import Announcer
-from rankstream.boards.board import Board
+from rankstream.boards.board import Board, Job
 from rankstream.boards.ledger import Ledger
 from rankstream.boards.log import E
 from rankstream.boards.replay import Checkpoint, Course, Replay, Step
@@ -49,15 +49,11 @@ class SequentialBoard(Board[E]):
     def _count(self, tally: Ints, rows: Ints, sign: int) -> None:
         raise NotImplementedError
 
-    def ratings_at(self, position: int, time: int) -> Ratings:
-        state = self._replay.branch(position).run(self._course(), position, time)
-        return self._ratings(state, *self._tallied(position, self._reset_at(time)))
-
     def start_at(self, time: int) -> Start:
         """What the events before a time come to. The steps after the last of them are left to be taken again."""
         position = self.timeline.position(time)
         latest = self.timeline.time_at(position - 1) if position else self.folded[1]
-        ratings = self.ratings_at(position, latest)
+        ratings = self._job_at(position, latest)()
         columns, last = ratings.columns, padded(self._from.last, self.size, NO_TIME)
         note_times(last, self.log, self.timeline.rows[:position])
         tally = np.stack([columns[name] for name in self.tallies], 1)
@@ -134,6 +130,12 @@ class SequentialBoard(Board[E]):
 
     def _outcome(self, result: Ratings | None) -> tuple[Ratings, Ints | None]:
         return self._latest, self._changed
+
+    def _job_at(self, position: int, time: int) -> Job:
+        # Rated here and now, since the next pass changes the timeline in place.
+        state = self._replay.branch(position).run(self._course(), position, time)
+        ratings = self._ratings(state, *self._tallied(position, self._reset_at(time)))
+        return lambda: ratings
 
     def _saved(self) -> tuple[int, Ratings]:
         position, state = self._replay.latest()

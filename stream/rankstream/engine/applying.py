@@ -105,7 +105,7 @@ class Applier:
             commands.board.tolist(), commands.label.strings(), commands.time.tolist(), commands.undated, strict=True
         ):
             board = self._publisher.rate(number)
-            self._state.ledger.freezer.freeze(name, board.display.standings if undated else board.at(time))
+            self._state.ledger.freezer.freeze(name, board.display.standings if undated else board.at(time)())
 
     def _fold(self, commands: Commands) -> None:
         state = self._state

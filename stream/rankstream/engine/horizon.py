@@ -71,3 +71,7 @@ class Horizons:
         bans = (action == Action.BAN) | ((action == Action.UNBAN) & was_banned)
         yield bans & started & (given.moment < horizon), "this entry played before; give a `since` from then on"
         yield started & (action == Action.START), "its starting ratings are settled"
+        if len(starts := np.flatnonzero((action == Action.START) & (horizon > NO_TIME))):
+            seasonal = np.isin(given.board, stored.board[stored.action == Action.SEASON])
+            seasonal[starts] |= [bool(self._directory.settings[board].calendar) for board in given.board[starts]]
+            yield seasonal & np.isin(np.arange(len(given)), starts), "a start would come before its folded seasons"

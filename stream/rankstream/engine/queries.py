@@ -144,7 +144,10 @@ class Queries:
             raise BadInput("give only one of season, at and snapshot")
         if slow or (season, at, snapshot) != (None, None, None):
             with self._board(name) as board:
-                yield lookups.past(board, season, at, snapshot)
+                if not (past := lookups.past(board, season, at, snapshot)):
+                    yield board.display.standings
+                    return
+            yield past()  # it may be a long fit, so the engine goes on meanwhile
         else:
             engine = self._current()
             with engine.lock:
