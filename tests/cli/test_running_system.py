@@ -12,6 +12,8 @@ from subprocess import PIPE
 import pytest
 from pytest import approx
 
+from testbed.waiting import until
+
 COMMAND = [sys.executable, "-m", "rankstream"]
 PATIENCE = 120  # seconds; a worker may have to compile first
 
@@ -43,6 +45,19 @@ def test_football_sent_and_exported_gives_the_reference_ratings(run, system, dat
     assert run("top", "football", *system).out.splitlines()[2].split()[:3] == ["1", "Spain", "2112.1"]
     exported = run("export", "football", *system).out
     assert run("rate", "f", "--format", "json", "--limit", 3, f=exported).ratings == expected
+
+
+def test_starting_ratings_are_sent_with_the_matches(run, system):
+    files = {"f": "date,winner,loser\n2024-01-31,x,y\n", "s": "player,rating\nx,1000\ny,1000\n"}
+    assert "3 events sent" in run("send", "f", "--start", "s", "--board", "started", *system, **files).err
+    until(lambda: published(run, system, "started", 1).ratings == {"x": 1016, "y": 984}, "the starting ratings")
+
+
+def test_top_keeps_what_a_method_adds(run, system):
+    run("send", "f", "--board", "poll", *system, f="voter,ranking\nv,A > B\n")
+    run("send", "f", "--board", "papers", *system, f="item,reviewer,score\np,r,2\np,s,5\n")
+    assert published(run, system, "poll", 1).records[0]["condorcet_winner"] == "A"
+    assert published(run, system, "papers", 2).records[0]["entries"][0]["raw_mean"] == 3.5
 
 
 def test_nothing_is_sent_unless_every_file_is_sound(run, system):

@@ -26,8 +26,13 @@ def test_finishing_times_are_not_taken_for_dates(read):
     assert read(text, columns={"time": ""}).of("a", "b") == [("x", "y")]
 
 
-def test_players_of_one_team_play_together(read):
-    found = read("match_id,player,team,place\n7,a1,red,2\n7,b1,blue,1\n7,a2,red,2\n7,b2,blue,1")
+def test_rows_without_a_race_are_not_a_race_of_their_own(read):
+    assert read("race,runner,place\n,x,1\n,y,2").faults == ["f.csv line 2: race is empty; expected a name"]
+
+
+@pytest.mark.parametrize(("header", "red", "blue"), [("place", 2, 1), ("win", 0, 1), ("result", "Loss", "Win")])
+def test_players_of_one_team_play_together(read, header, red, blue):
+    found = read(f"match_id,player,team,{header}\n7,a1,red,{red}\n7,b1,blue,{blue}\n7,a2,red,{red}\n7,b2,blue,{blue}")
     assert found.of("id", "a", "b", "result") == [("7", ["a1", "a2"], ["b1", "b2"], "b")]
 
 

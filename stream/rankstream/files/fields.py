@@ -9,7 +9,7 @@ from rankstream.files import dates, names, numbers
 from rankstream.files.column import Column, number_cells
 from rankstream.files.objects import read_object
 from rankstream.files.options import OBJECT_FIELDS, Options
-from rankstream.files.outcomes import read_outcome, read_places
+from rankstream.files.outcomes import read_outcome, read_places, read_wins
 from rankstream.files.search import Layout
 
 _TEAMS = ("a", "b", "winner", "loser")
@@ -50,8 +50,8 @@ def read_fields(
             fields[field] = names.read_name_list(column, between)
         elif field in ("places", "state"):
             fields[field] = names.read_number_list(column, faults)
-        elif field == "place":
-            fields[field] = number_cells(read_places(column, faults))
+        elif field in ("place", "won"):
+            fields["place"] = number_cells((read_places if field == "place" else read_wins)(column, faults))
         elif field == "dormant":
             fields[field] = number_cells(numbers.read_truths(column, faults))
         elif field in _TEAMS:

@@ -40,8 +40,7 @@ def gathered(draft: Draft, columns: Columns, notes: list[str]) -> Draft:
 
 def _ballots(draft: Draft, columns: Columns, notes: list[str]) -> Draft:
     """A ballot has the time of its last row."""
-    for field in ("item", "voter"):
-        columns[field].refuse(~columns[field].given, "a name", draft.faults)
+    _require(draft, columns, "item", "voter")
     ballot, place = _groups(columns, ["board", "id", "revision", "voter"]), _places(draft, "rank")
     listed, by = np.flatnonzero(~np.isnan(place)), columns.get("rank") or columns["score"]
     by.refuse(np.isinf(place), "a finite number", draft.faults)
@@ -54,7 +53,7 @@ def _ballots(draft: Draft, columns: Columns, notes: list[str]) -> Draft:
 
 
 def _races(draft: Draft, columns: Columns, notes: list[str]) -> Draft:
-    columns["runner"].refuse(~columns["runner"].given, "a name", draft.faults)
+    _require(draft, columns, "runner", "id" if "id" in columns else "race")
     race = _groups(columns, ["board", "id", "revision", *([] if "id" in columns else ["race", "date", "time"])])
     place = _places(draft, "place")
     if "score" in columns:
@@ -85,8 +84,15 @@ def _teams(draft: Draft, columns: Columns, race: Ints, place: Floats, notes: lis
     if 2 * apart.sum() > (leader != alone).sum():
         notes.append(f"{columns['team'].header} is ignored, since team-mates have different places")
         return alone
-    (columns.get("place") or columns["score"]).refuse(apart, "the same as a team-mate's", draft.faults)
+    (columns.get("place") or columns.get("won") or columns["score"]).refuse(
+        apart, "the same as a team-mate's", draft.faults
+    )
     return team
+
+
+def _require(draft: Draft, columns: Columns, *fields: str) -> None:
+    for field in fields:
+        columns[field].refuse(~columns[field].given, "a name", draft.faults)
 
 
 def _places(draft: Draft, field: str) -> Floats:

@@ -11,7 +11,7 @@ from rankstream.files.search import Layout, Search
 
 FIELDS = (
     *dict.fromkeys(field for schema in SCHEMAS.values() for field in schema.__struct_fields__),
-    *("date", "neutral", "draw", "race", "runner", "team", "place", "rank"),
+    *("date", "neutral", "draw", "race", "runner", "team", "place", "won", "rank"),
 )
 _LEAST = {
     "matches": "a match (a, b, result)",

@@ -1,10 +1,13 @@
 """Who won, from the many ways to say it, as side a's share. NaN stands for a cell that does not say."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 
 from rankstream.compiled import Floats
 from rankstream.files.column import VALUE, Column, evaluate
+from rankstream.files.numbers import TRUTHS
 from rankstream.files.search import simplified
 from rankstream.files.vocabulary import MARKS, Pair
 
@@ -46,6 +49,18 @@ def read_places(column: Column, faults: dict[int, str]) -> Floats:
     return places.to_numpy()[column.codes]
 
 
+def read_wins(column: Column, faults: dict[int, str]) -> Floats:
+    """Whether a runner won, as a place."""
+    shares = dict.fromkeys(_DRAWS, 0.5) | TRUTHS | _meanings([*_WORDS, ("w", "l"), ("victory", "defeat")])
+    places = 2 - column.words.replace_strict(shares, default=None, return_dtype=pl.Float64)
+    column.refuse(column.rows(places.is_null()), "a win, a draw or a loss", faults)
+    return places.to_numpy()[column.codes]
+
+
+def _meanings(pairs: Iterable[Pair]) -> dict[str, float]:
+    return {word: share for pair in pairs for word, share in zip(pair, (1.0, 0.0), strict=True)}
+
+
 def _shares(column: Column, sides: tuple[Column, Column], marks: Pair, is_winner: bool) -> pl.Series:
     halves = column.words.str.replace_all(r"1[/\u2044]2", "0.5").str.replace(r"^=$", "draw")
     numbers = halves.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
@@ -58,9 +73,7 @@ def _shares(column: Column, sides: tuple[Column, Column], marks: Pair, is_winner
     initials = max((pair for pair in letters if pair[0] != pair[1]), key=lambda pair: words.unique().is_in(pair).sum())
     headers = (simplified(sides[0].header), simplified(sides[1].header))
     pairs = [*(pair for pair in MARKS if len(pair[0]) > 1), *_WORDS, ("modela", "modelb"), marks, headers, initials]
-    meanings = dict.fromkeys(_DRAWS, 0.5) | {
-        word: share for pair in pairs for word, share in zip(pair, (1.0, 0.0), strict=True)
-    }
+    meanings = dict.fromkeys(_DRAWS, 0.5) | _meanings(pairs)
     shares = words.replace_strict(meanings, default=None, return_dtype=pl.Float64)
 
     a, b = halves.str.extract_groups(_SCORE_LINE).struct.unnest().cast(pl.Float64, strict=False)

@@ -63,14 +63,16 @@ def _runners(search: Search) -> Layout:
     search.one("id", vocabulary.RACE_IDS)
     for field in ("race", "runner", "team", "place", "date"):
         search.one(field)
-    if not search.has("place") and (search.wants("matches") or search.chose("score")):
+    if not search.has("place"):
+        search.one("won")
+    if not search.has("place", "won") and (search.wants("matches") or search.chose("score")):
         search.one("score")
     if not search.has("runner", "place"):
         return Layout("match", {}, ("runner", "place", "race"))
     # Beside a date, a column called "time" is how long the runner took; and "weight" is the runner's own.
     headers = search.rest("match", but=["id", "weight", "played", "protected", *(["time"] * search.has("date"))])
-    needed = "runner", "score" if search.has("score") else "place", "id" if search.has("id") else "race"
-    return Layout("match", headers, needed)
+    by = next(filter(search.has, ("won", "score")), "place")
+    return Layout("match", headers, ("runner", by, "id" if search.has("id") else "race"))
 
 
 def _review(search: Search) -> Layout:

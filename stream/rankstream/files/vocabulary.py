@@ -109,6 +109,7 @@ SINGLE: dict[str, list[str]] = {
     "runner": [*_RUNNERS, "name", *_named("team", "entry")],
     "team": ["teamid", "teamname", "side"],
     "place": _PLACES,
+    "won": ["win", "iswinner", "result", "outcome"],
     "entry": [*_named("entry", "player", "user"), "name", *_named("team")],
     "value": ["score", "points", "highscore", "total"],
     "rating": ["elo", "mmr", "elorating", "initial", "initialrating", "startingrating", "score", "value", "points"],
