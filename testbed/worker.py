@@ -1,6 +1,6 @@
 """A real `rankstream worker` process."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -22,3 +22,12 @@ class Worker(Service):
         """Wait until it has become ready so many times, which it does after each rebalance."""
         until(lambda: self.check().rebalances() >= times, lambda: f"a worker to be ready:\n{self.tail()}")
         return self
+
+
+def settled(workers: Sequence[Worker]) -> None:
+    """Wait until these have all joined their group and answer. One that is ready alone stops once another joins."""
+
+    def all_answer() -> bool:
+        return all(worker.ready().api.ask("/boards").status == 200 for worker in workers)
+
+    until(all_answer, lambda: f"the workers to settle:\n{workers[0].tail()}")

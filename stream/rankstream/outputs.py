@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, TypeVar
 
-from msgspec import UNSET, Struct, UnsetType, defstruct
+from msgspec import UNSET, Struct, UnsetType, defstruct, json
 
 S = TypeVar("S", bound=Struct)
 
@@ -49,6 +49,13 @@ def widened(struct: type[S], fields: tuple[str, ...]) -> type[S]:
     """The struct with whichever of these fields it lacks."""
     extra = [(field, Any, None) for field in fields if field not in struct.__struct_fields__]
     return defstruct(struct.__name__, extra, bases=(struct,)) if extra else struct  # type: ignore[return-value]
+
+
+def read_leaderboard(record: bytes) -> Leaderboard:
+    """With whatever fields and facts its method has added."""
+    facts = json.decode(record)
+    entry = widened(Entry, tuple(dict.fromkeys(field for each in facts["entries"] for field in each)))
+    return widened(Leaderboard, tuple(facts))(**facts | {"entries": [entry(**each) for each in facts["entries"]]})
 
 
 class Season(Struct):

@@ -34,7 +34,7 @@ class Listener:
             self._socket = _listen(http.host, _PORT if http.port is None else http.port)
         except OSError as error:
             if http.port is not None or error.errno != errno.EADDRINUSE:
-                cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+                cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
                 raise RankstreamError(f"cannot listen on {http.host} port {http.port or _PORT}: {cause}") from None
             self._socket = _listen(http.host, 0)
             say(f"port {_PORT} is busy, so a free one is used; choose one with --port")

@@ -31,7 +31,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
     paths: dict[str, Any] = {}
     for route in routes:
         answer = {"schema": schema(route.answer)} if route.media == JSON else {}
-        operation = paths.setdefault(route.path, {})[route.method.lower()] = {
+        operation: dict[str, Any] = {
             "operationId": route.handler.__name__,
             "summary": route.handler.__doc__,
             "security": [] if route.right == "none" else [{}, {route.right: []}],
@@ -43,6 +43,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
         }
         if route.takes:
             operation["requestBody"] = {"required": True, "content": {JSON: {"schema": schema(route.takes)}}}
+        paths.setdefault(route.path, {})[route.method.lower()] = operation
     tokens = {right: {"type": "http", "scheme": "bearer"} for right in ("read", "write")}
     return {
         "openapi": "3.1.0",

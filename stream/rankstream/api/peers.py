@@ -74,6 +74,7 @@ class Peers:
     async def _from(self, url: str, step: Callable[[], Awaitable[T]]) -> T:
         """Wait for as long as that process holds boards. One that has been paused neither answers nor hangs up."""
         loop = asyncio.get_running_loop()
+        timer: asyncio.TimerHandle
 
         def look() -> None:
             nonlocal timer

@@ -9,10 +9,11 @@ import msgspec
 from msgspec import Meta
 
 from rankstream.api.routes import Call, Routes, slowly
+from rankstream.api.verdicts import made
 from rankstream.engine import Queries
 from rankstream.errors import BadInput, NotFound
 from rankstream.events.schema import Match
-from rankstream.outputs import ABTest, AdjustedReview, Changes, Entry, Leaderboard, Moment, Reviewer, Season
+from rankstream.outputs import ABTest, AdjustedReview, Changes, Entry, Leaderboard, Moment, Reviewer, Season, Verdict
 
 MAX_PAGE = 1000
 MAX_LINEUPS = 10_000
@@ -43,6 +44,10 @@ class Reviewers(TypedDict):
 
 class Reviews(TypedDict):
     reviews: list[AdjustedReview]
+
+
+class Verdicts(TypedDict):
+    verdicts: list[Verdict]
 
 
 class Seasons(TypedDict):
@@ -157,6 +162,12 @@ async def reviewers(call: Call, board: str, limit: Limit = MAX_PAGE, offset: Off
 async def reviewer(call: Call, board: str, id: str) -> Reviewer:
     """How one reviewer scores."""
     return call.queries.reviewer(board, id)
+
+
+@route("/boards/{board}/verdicts")
+async def verdicts(call: Call, board: str, limit: Limit = MAX_PAGE, offset: Offset = 0) -> Verdicts:
+    """The pairs' verdicts, in the order in which they were made."""
+    return {"verdicts": await slowly(made, call.engine, board, limit, offset)}
 
 
 @route("/boards/{board}/ab")

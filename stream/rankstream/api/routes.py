@@ -23,7 +23,8 @@ JSON = "application/json"
 
 Right = Literal["none", "read", "write"]
 Handler = Callable[..., Awaitable[Any]]
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # Not the loop's own pool: slow questions wait for an engine's turn, and would leave no thread to take it.
 _THREADS = ThreadPoolExecutor(8, "question")

@@ -1,7 +1,6 @@
 """The routes whose answers are written a piece at a time. Each write waits for the reader, which bounds memory."""
 
 import asyncio
-from collections.abc import Iterator
 
 import msgspec
 from aiohttp import web
@@ -9,7 +8,7 @@ from aiohttp import web
 from rankstream.api.routes import Call, Routes, slowly
 from rankstream.api.shell import Elsewhere, Unavailable
 from rankstream.engine import Engine
-from rankstream.events.encoding import encode
+from rankstream.events.encoding import json_lines
 from rankstream.events.tables import Events
 
 _EVENT_STREAM, _JSON_LINES = "text/event-stream", "application/jsonl"
@@ -42,10 +41,10 @@ async def live(call: Call, board: str) -> web.StreamResponse:
 @route("/boards/{board}/export", right="write", media=_JSON_LINES)
 async def export(call: Call, board: str) -> web.StreamResponse:
     """The board's events and commands as JSON Lines. They name voters and hidden entries, so this is for writers."""
-    batches = iter(await slowly(_copy, call.engine, board))
+    batches = await slowly(_copy, call.engine, board)
     response = await _begin(call, _JSON_LINES)
-    while lines := await slowly(_lines, batches):
-        await response.write(lines)
+    for events in batches:
+        await response.write(await slowly(json_lines, events))
     return response
 
 
@@ -66,8 +65,3 @@ def _copy(engine: Engine, board: str) -> list[Events]:
     """All in one turn, since a fold renumbers the log and a reader must not hold up the engine."""
     with engine.turn:
         return list(engine.export(board))
-
-
-def _lines(batches: Iterator[Events]) -> bytes:
-    events = next(batches, None)
-    return b"" if events is None else b"".join(record + b"\n" for _, record in encode(events))

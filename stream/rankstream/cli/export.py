@@ -1,10 +1,10 @@
 import sys
 
 from rankstream.cli.compiling import announce_compiling
-from rankstream.cli.flags import NO_CONNECTION_FLAGS, Connection
+from rankstream.cli.flags import NO_CONNECTION_FLAGS, Connection, Url
 
 
-def export(boards: list[str], /, *, connection: Connection = NO_CONNECTION_FLAGS) -> None:
+def export(boards: list[str], /, *, url: Url = None, connection: Connection = NO_CONNECTION_FLAGS) -> None:
     """Print a running system's stored events as JSON Lines, which rate and send read.
 
     Args:
@@ -13,10 +13,19 @@ def export(boards: list[str], /, *, connection: Connection = NO_CONNECTION_FLAGS
     announce_compiling()
     import asyncio
 
-    from rankstream.events.encoding import encode
+    from rankstream.api.client import Client
+    from rankstream.events.encoding import json_lines
     from rankstream.kafka.reading import stored_engine
 
     settings = connection.settings()
+
+    async def write(board: str) -> None:
+        if url:
+            async for piece in Client(url, settings.http).export(board):
+                sys.stdout.buffer.write(piece)
+        else:
+            for events in (await stored_engine(settings, board)).export(board):
+                sys.stdout.buffer.write(json_lines(events))
+
     for board in boards:
-        for events in asyncio.run(stored_engine(settings, board)).export(board):
-            sys.stdout.write(b"".join(record + b"\n" for _, record in encode(events)).decode())
+        asyncio.run(write(board))

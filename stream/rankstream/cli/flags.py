@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from rankstream.settings import Settings
 
 Format = Literal["table", "json", "csv"]
+Url = Annotated[
+    str | None, Parameter(help="The address of rankstream serve or of any worker, to go there and not to Kafka.")
+]
 Count = Annotated[int, Parameter(validator=validators.Number(gte=0))]
 
 _START = "start."  # marks a column of the file of starting ratings

@@ -1,14 +1,19 @@
 import time
 
 from rankstream.cli.compiling import announce_compiling
-from rankstream.cli.flags import NO_CONNECTION_FLAGS, NO_READING_FLAGS, Connection, Reading
+from rankstream.cli.flags import NO_CONNECTION_FLAGS, NO_READING_FLAGS, Connection, Reading, Url
 from rankstream.cli.terminal import counted, say
 
 
 def send(
-    files: list[str], /, *, reading: Reading = NO_READING_FLAGS, connection: Connection = NO_CONNECTION_FLAGS
+    files: list[str],
+    /,
+    *,
+    url: Url = None,
+    reading: Reading = NO_READING_FLAGS,
+    connection: Connection = NO_CONNECTION_FLAGS,
 ) -> None:
-    """Send the events in files to Kafka. Nothing is sent unless every file is sound.
+    """Send the events in files to a running system. Nothing is sent unless every file is sound.
 
     Args:
         files: CSV, TSV, JSON, JSON Lines, Parquet, PGN or xlsx, gzipped or not. - is standard input.
@@ -27,9 +32,15 @@ def send(
     say(intake.summary())
 
     async def deliver() -> None:
-        async with sender(settings.kafka) as write:
+        if url:
+            from rankstream.api.client import Client
+
             for events in intake.kept:
-                await write(events, now)
+                await Client(url, settings.http).send(events)
+        else:
+            async with sender(settings.kafka) as write:
+                for events in intake.kept:
+                    await write(events, now)
 
     asyncio.run(deliver())
-    say(f"{counted(sum(map(len, intake.kept)), 'event')} sent to {settings.kafka.brokers}")
+    say(f"{counted(sum(map(len, intake.kept)), 'event')} sent to {url or settings.kafka.brokers}")

@@ -1,7 +1,8 @@
 import sys
 from contextlib import nullcontext, suppress
+from functools import partial
 
-from rankstream.cli.flags import NO_CONNECTION_FLAGS, Connection, Count, Format
+from rankstream.cli.flags import NO_CONNECTION_FLAGS, Connection, Count, Format, Url
 from rankstream.cli.terminal import live, say
 
 
@@ -12,6 +13,7 @@ def top(
     watch: bool = False,
     format: Format = "table",
     limit: Count = 0,
+    url: Url = None,
     connection: Connection = NO_CONNECTION_FLAGS,
 ) -> None:
     """Show a running system's leaderboard.
@@ -24,14 +26,16 @@ def top(
     """
     import asyncio
 
+    from rankstream.api.client import Client
     from rankstream.cli import formats
     from rankstream.kafka.reading import leaderboards
 
-    kafka = connection.settings().kafka
+    settings = connection.settings()
+    source = Client(url, settings.http).leaderboards if url else partial(leaderboards, settings.kafka)
 
     async def follow() -> None:
         with live() if watch and format == "table" else nullcontext(print) as show:
-            async for leaderboard in leaderboards(kafka, board, watch):
+            async for leaderboard in source(board, watch):
                 leaderboard.entries = leaderboard.entries[: limit or None]
                 if format == "table":
                     show(formats.leaderboard_table(leaderboard))
@@ -42,6 +46,6 @@ def top(
                 sys.stdout.flush()
 
     if watch:
-        say(f"watching {board} at {kafka.brokers}; Ctrl-C stops")
+        say(f"watching {board} at {url or settings.kafka.brokers}; Ctrl-C stops")
     with suppress(KeyboardInterrupt) if watch else nullcontext():
         asyncio.run(follow())

@@ -14,6 +14,8 @@ from rankstream.events.tables import Action, Commands, Events, Refusal
 from rankstream.pacing import FITTER, Pacer
 from rankstream.settings import Settings
 
+_BACKFILL = 4096  # events in a turn; whoever sends so many has more to come
+
 Request = Sequence[Events]
 
 
@@ -106,8 +108,8 @@ class Keeper:
         try:
             refusals, outputs = await asyncio.to_thread(self._take, self._current(), requests)
         except _HalfApplied as half:
-            self._answer(half.index, half.refusals)
             await self.recover()  # the only way to take events back; the other requests then have their turn again
+            self._answer(half.index, half.refusals)
             return
         for refused in refusals:
             self._answer(0, refused)
@@ -129,9 +131,10 @@ class Keeper:
             refusals.append(pacer.engine.refusals(request))
             for batch in () if refusals[-1] else request:
                 receipt += pacer.engine.apply(batch)
-                pacer.applied(backlog=False)
             if receipt.refusals:
                 raise _HalfApplied(index, receipt.refusals)
+        if receipt.accepted:
+            pacer.applied(backlog=receipt.accepted >= _BACKFILL or len(self._waiting) > len(requests))
         outputs, changes = pacer.turn()
         if changes:
             self._database.write(changes)

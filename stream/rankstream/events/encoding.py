@@ -25,6 +25,10 @@ def encode(events: Events) -> Iterator[tuple[Type, bytes]]:
     return ((event["type"], msgspec.json.encode(event)) for event in plain(events))
 
 
+def json_lines(events: Events) -> bytes:
+    return b"".join(record + b"\n" for _, record in encode(events))
+
+
 def plain(events: Events) -> Iterator[Plain]:
     body_of = _BODIES[events.kind]
     for row, time in zip(_rows(events), write_times(events.time), strict=True):

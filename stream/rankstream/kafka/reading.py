@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from typing import Any
 
-import msgspec
 from aiokafka import TopicPartition
 
 from rankstream.columns.text import Text
@@ -14,7 +13,7 @@ from rankstream.kafka.clients import connected, reader
 from rankstream.kafka.sharding import shard_of
 from rankstream.kafka.topics import Topics
 from rankstream.kafka.writing import partition_of
-from rankstream.outputs import Entry, Leaderboard, widened
+from rankstream.outputs import Leaderboard, read_leaderboard
 from rankstream.settings import Kafka, Settings
 
 
@@ -29,7 +28,7 @@ async def leaderboards(kafka: Kafka, board: str, watch: bool = False) -> AsyncIt
             async for record in _until_now(consumer, partition, wait=watch):
                 latest = record.value if record.key == key else latest
             if latest:
-                yield _leaderboard(latest)
+                yield read_leaderboard(latest)
             elif not watch:
                 raise BadInput(f"{topics.leaderboards} has no leaderboard for {quoted(board)}")
             if not watch:
@@ -63,13 +62,6 @@ def restore(stored: dict[bytes, bytes], key: Any, value: bytes | None) -> None:
         stored.pop(key, None)
     else:
         stored[key] = value
-
-
-def _leaderboard(record: bytes) -> Leaderboard:
-    """With whatever fields and facts its method has added."""
-    facts = msgspec.json.decode(record)
-    entry = widened(Entry, tuple(dict.fromkeys(field for each in facts["entries"] for field in each)))
-    return widened(Leaderboard, tuple(facts))(**facts | {"entries": [entry(**each) for each in facts["entries"]]})
 
 
 async def _partitions(topics: Topics, topic: str) -> int:
