@@ -82,7 +82,8 @@ def lively(random, size, boards=tuple(BOARDS), people=7, span=12, corrections=0.
         event | _extras(random, event, people) for event in history(random, size, boards, people, span, corrections)
     ]
     for board in boards:
-        actions = ["hide", "hide", "show", "describe", "describe", "adjust", "adjust", "adjust", "season"]
+        actions = ["hide", "hide", "show", "describe", "describe", "adjust", "adjust", "adjust"]
+        actions += ["season"] * (random.random() < 0.3)  # on few boards, since a reset hides every fault before it
         actions += ["start"] * (board in starts)
         for id in (f"d{number}" for number in range(size) if random.random() < 1.5 * corrections):
             for revision in range(random.choice([1, 1, 1, 2])):

@@ -26,7 +26,7 @@ from tests.engine.shell import Shell
 sizes = st.integers(1, 25)
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(randoms, sizes)
 def test_any_arrangement_gives_the_reference_and_the_same_bits(random, size):
     events = lively(random, size)

@@ -148,8 +148,8 @@ def test_a_fold_keeps_the_bits_and_so_does_its_export(kind, method, more):
     for some, folds in folded_history(random, 20, [kind], [kind]):
         events += some
         assert not at_once(shell, some).send(*folds).refusals
-    unfolded = at_once(Shell(settings), events).tables()
-    assert shell.tables() == unfolded
+        unfolded = at_once(Shell(settings), events).tables()
+        assert shell.tables() == unfolded
     imported = Shell(settings)
     assert not imported.send(*shell.export(kind)).refusals
     assert imported.tables() == unfolded

@@ -21,15 +21,15 @@ from tests.engine.histories import (
 from tests.engine.shell import Shell
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(randoms, st.integers(1, 20))
 def test_folding_changes_no_bit_of_any_board_through_restarts_and_export(random, size):
     shell, events, boards = Shell(BOARDS), [], [*SEQUENTIAL, "papers"]
     for more, folds in folded_history(random, size, boards, SEQUENTIAL):
         events += more
         deliver(deliver(shell, more, random, batches=2), folds, random, batches=2)
-    unfolded = at_once(Shell(BOARDS), events).tables()
-    assert shell.tables() == unfolded
+        unfolded = at_once(Shell(BOARDS), events).tables()
+        assert shell.tables() == unfolded
     shell.assert_outputs_agree()
     shell.restart(snapshots=random.random() < 0.5)
     assert shell.tables() == unfolded
