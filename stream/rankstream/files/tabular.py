@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rankstream.columns.table import concat, filled
+from rankstream.columns.growing import Growing
+from rankstream.columns.table import filled
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Ints
 from rankstream.events.cells import TEXT, Cells
@@ -21,16 +22,21 @@ _AT_ONCE = 1 << 15  # events; what checking them needs in passing then stays sma
 
 
 def read(sheet: Sheet, contents: Contents, options: Options, now: int, first: int) -> None:
+    drafts, kept = _drafts(sheet, contents, options)
+    row_numbers = np.cumsum(kept, dtype=np.int64) + (first - 1)
     # Commands come last, since a fold or a freeze needs its events.
-    for _, pieces in sorted(
-        _check(sheet, contents, options, now, first).items(), key=lambda each: each[0] == "command"
-    ):
-        refusals = sorted(refusal for piece in pieces for refusal in piece.refusals)
-        contents.batches.append(Checked(concat([piece.events for piece in pieces]), refusals))
+    for kind in sorted(drafts, key=lambda kind: kind == "command"):
+        events, refusals = Growing(check(kind, {}, sheet.source[:0], now).events), []
+        for fields, rows, faults in (piece for draft in drafts[kind] for piece in draft.pieces(_AT_ONCE)):
+            _add_defaults(fields, row_numbers[rows], options)
+            checked = check(kind, fields, sheet.source[rows], now, faults)
+            events.extend(checked.events)
+            refusals += checked.refusals
+        contents.batches.append(Checked(events.rows, sorted(refusals)))
 
 
-def _check(sheet: Sheet, contents: Contents, options: Options, now: int, first: int) -> dict[Type, list[Checked]]:
-    """Empties the sheet as it goes: its columns are the larger part of the memory in use."""
+def _drafts(sheet: Sheet, contents: Contents, options: Options) -> tuple[dict[Type, list[Draft]], Bools]:
+    """And which rows count. It empties the sheet as it goes: its columns are the larger part of the memory in use."""
     names = {header for layout in sheet.layouts for field, header in layout.headers.items() if _is_name(field, layout)}
     by_header = {
         each: Column.of(each, sheet.columns.pop(each), sheet.source, each in names) for each in [*sheet.columns]
@@ -38,20 +44,16 @@ def _check(sheet: Sheet, contents: Contents, options: Options, now: int, first: 
     faulty = np.zeros(len(sheet.source), bool)
     faulty[list(sheet.faults)] = True
     kept = faulty | ~_filler(by_header) if sheet.separator else np.ones(len(faulty), bool)
-    row_numbers = np.cumsum(kept, dtype=np.int64) + (first - 1)
     contents.rows = int(kept.sum())
 
-    batches: dict[Type, list[Checked]] = {}
+    drafts: dict[Type, list[Draft]] = {}
     for layout, rows in zip(sheet.layouts, _shared_out(sheet.layouts, by_header, kept), strict=True):
         columns = {field: by_header[header] for field, header in layout.headers.items()}
         unplayed = rows & ~faulty & _unplayed(columns) if "a" in columns else np.zeros(len(rows), bool)
         contents.unplayed += int(unplayed.sum())
-        if not (rows := rows & ~unplayed).any():
-            continue
-        for fields, at, faults in _draft(layout, columns, rows, sheet, options, contents.notes).pieces(_AT_ONCE):
-            _add_defaults(fields, row_numbers[at], options)
-            batches.setdefault(layout.kind, []).append(check(layout.kind, fields, sheet.source[at], now, faults))
-    return batches
+        if (rows := rows & ~unplayed).any():
+            drafts.setdefault(layout.kind, []).append(_draft(layout, columns, rows, sheet, options, contents.notes))
+    return drafts, kept
 
 
 def _is_name(field: str, layout: Layout) -> bool:
