@@ -34,6 +34,15 @@ def test_any_kind_of_column_and_numbers_as_ids(column):
     assert (table["id"].tolist(), table["rating"].tolist()) == (["10", "7", "007", "9"], [1516, 1516, 1484, 1484])
 
 
+def test_a_long_column_keeps_its_ids_and_its_row_numbers():
+    a, b = [f"p{row // 2}" for row in range(40_000)], ["x"] * 40_000
+    table = rate_columns(a, b, settings={"k": 2, "scale": 1e15})
+    expected = dict.fromkeys(a, 1502) | {"x": 1500 - 40_000}
+    assert dict(zip(table["id"], table["rating"].round(), strict=True)) == expected
+    with pytest.raises(BadInput, match="row 39999"):
+        rate_columns([*a[1:], None], b)
+
+
 def test_no_matches_give_no_rows():
     assert len(rate_columns([], [], settings={"method": "bradley-terry"})["id"]) == 0
 

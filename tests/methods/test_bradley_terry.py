@@ -5,6 +5,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from bench.leagues import League, matches_of
+from rankstream import Rater
 from rankstream.methods import regression
 from rankstream.methods.bradley_terry import BradleyTerry
 
@@ -53,6 +54,19 @@ def test_features_recover_the_order_that_long_answers_hide():
     matches = arena()
     assert np.all(np.diff(BradleyTerry().fit(matches).rating) > 0)
     assert np.any(np.diff(BradleyTerry().fit(matches._replace(features={})).rating) < 0)
+
+
+def test_a_board_shows_the_coefficients_and_forgets_a_banned_voter():
+    matches = arena()
+    rows = zip(matches.player.reshape(-1, 2)[:3000].tolist(), matches.result, matches.features["length"], strict=False)
+    votes = [{"a": a, "b": b, "result": won, "features": {"length": lead}, "voter": "v"} for (a, b), won, lead in rows]
+    honest, rigged = (Rater({"boards": {"matches": {"method": "bradley-terry"}}}) for _ in range(2))
+    honest.add(votes)
+    rigged.add(votes + [{"winner": 0, "loser": 7, "voter": "shill"}] * 500)
+    rigged.add({"board": "matches", "action": "ban", "entry": "shill"})
+    board = rigged.leaderboard("matches")
+    assert board.entries == honest.leaderboard("matches").entries
+    assert board.features["length"]["low"] < 1.2 < board.features["length"]["high"]
 
 
 def test_coefficients_agree_with_scikit_learn():

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rankstream.columns.arrays import blank, renumbered
-from rankstream.columns.index import distinct, unscoped
+from rankstream.columns.index import Index, unscoped
+from rankstream.columns.table import concat
 from rankstream.columns.text import Text
 from rankstream.compiled import Array, Bools, Floats, Ints
 from rankstream.errors import BadInput
@@ -17,6 +18,8 @@ from rankstream.methods import METHODS
 from rankstream.methods.families import Fit, Fitted, Sequential, State, Trace
 from rankstream.methods.matches import Matches
 from rankstream.settings import parse
+
+_AT_ONCE = 1 << 13  # ids, so that their bytes and their index stay in the processor's cache
 
 
 def rate_columns(
@@ -101,32 +104,37 @@ def _numbered(a: list[Any], b: list[Any]) -> tuple[Ints, list[str]]:
     """The player of each seat, and the id of each player."""
     if len(a) != len(b):
         raise BadInput(f"a has {len(a):,} rows and b has {len(b):,}")
-    if not a:
-        return np.empty(0, np.int32), []
-    # One join is several times as fast as any loop over the strings. Each id keeps the NUL that ends it.
-    data = np.frombuffer(bytearray().join([_joined("a", a), b"\0", _joined("b", b), b"\0"]), np.uint8)
-    text = Text(np.append(0, np.flatnonzero(data == 0) + 1), data)
-    if len(text) != 2 * len(a):
-        raise BadInput("an id holds a NUL character")
-    firsts, number, _ = distinct(unscoped(text), 0)
-    ids, one, other = [id[:-1] for id in text[firsts].strings()], number[: len(a)], number[len(a) :]
+    index, known, seats, start = Index(0), Text.blank(0), np.empty((len(a), 2), np.int32), 0
+    while start < len(a):
+        stop = start + max(_AT_ONCE, len(known))
+        for side, (name, column) in enumerate((("a", a), ("b", b))):
+            text = _text(name, column[start:stop], start)
+            fresh, seats[start:stop, side], _ = index.claim(unscoped(known), unscoped(text))
+            known = concat([known, text[fresh]]) if len(fresh) else known
+        start = stop
+    ids = [id[:-1] for id in known.strings()]
     if "" in ids:
-        _refuse((one == ids.index("")) | (other == ids.index("")), "an id is empty")
-    _refuse(one == other, "a player plays against itself")
+        _refuse((seats == ids.index("")).any(axis=1), "an id is empty")
+    _refuse(seats[:, 0] == seats[:, 1], "a player plays against itself")
     # By first appearance, as on a board, since some methods break ties by number.
-    player, numbers = renumbered(np.stack([one, other], 1).ravel())
+    player, numbers = renumbered(seats.ravel())
     return player, [ids[number] for number in numbers.tolist()]
 
 
-def _joined(name: str, ids: list[Any]) -> bytes:
+def _text(name: str, ids: list[Any], start: int) -> Text:
+    """One join is several times as fast as any loop over the strings. Each id keeps the NUL that ends it."""
     try:
-        return "\0".join(ids).encode()
+        data = np.frombuffer(bytearray("\0".join(ids) + "\0", "utf-8"), np.uint8)
     except TypeError:
         wrong = [isinstance(id, bool) or not isinstance(id, str | int | np.integer) for id in ids]
-        _refuse(np.array(wrong), f"{name} is neither text nor a whole number")
-        return _joined(name, list(map(str, ids)))
+        _refuse(np.array(wrong), f"{name} is neither text nor a whole number", start)
+        return _text(name, list(map(str, ids)), start)
     except UnicodeEncodeError:
         raise BadInput(f"{name} holds text that is not valid Unicode") from None
+    ends = np.flatnonzero(data == 0) + 1
+    if len(ends) != len(ids):
+        raise BadInput(f"{name} holds an id with a NUL character")
+    return Text(np.append(0, ends), data)
 
 
 def _numbers(name: str, column: Any, count: int, low: float, high: float = MAX_NUMBER) -> Floats:
@@ -142,6 +150,6 @@ def _numbers(name: str, column: Any, count: int, low: float, high: float = MAX_N
     return numbers
 
 
-def _refuse(bad: Bools, cause: str) -> None:
+def _refuse(bad: Bools, cause: str, start: int = 0) -> None:
     if bad.any():
-        raise BadInput(f"row {bad.argmax()}: {cause}")
+        raise BadInput(f"row {start + bad.argmax()}: {cause}")

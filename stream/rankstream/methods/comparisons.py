@@ -81,8 +81,9 @@ def _add_up(totals: Floats, player: Ints, missed: Floats, result: Floats, home: 
     for match, share in enumerate(result):
         one, other = player[2 * match], player[2 * match + 1]
         stake = (weight[match] or 1.0) * presence(max(missed[2 * match], missed[2 * match + 1]))
-        if other < one and not home[match]:
-            one, other, share = other, one, 1 - share
+        # By arithmetic, since a branch here would be mispredicted half the time.
+        swap = (other < one) & ~home[match]
+        one, other, share = one + swap * (other - one), other + swap * (one - other), abs(swap - share)
         totals[int(home[match]), one, other, 0] += stake
         totals[int(home[match]), one, other, 1] += stake * share
         drawn += stake * share * (1 - share)

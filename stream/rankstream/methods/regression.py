@@ -10,7 +10,7 @@ from rankstream.methods.odds import logistic
 MOST_EXACT = 2000  # coefficients; their dense inverse takes 32 MB and a fifth of a second
 
 _ROUNDS = 100
-_SETTLED = 1e-5  # in logits. The step that is this small is still taken, and leaves a hundredth of it
+_SETTLED = 1e-4  # in logits. The step that is this small is still taken, and leaves a hundredth of it
 _DESCENT_STEPS = 2000
 
 _Rows = tuple[Array, Array, Floats]  # where each row starts, and the column and the value of each cell
