@@ -5,8 +5,9 @@ import pytest
 
 from rankstream.settings import load
 from testbed.clients import Reader, Writer
-from testbed.worker import Worker
-from tests.behaviour.shells import OUTPUTS, SETTINGS, Embedded, OnKafka
+from testbed.server import Server
+from testbed.worker import Worker, settled
+from tests.behaviour.shells import OUTPUTS, SETTINGS, Embedded, OnKafka, OnWorkers, OverHttp
 
 
 @pytest.fixture(scope="session")
@@ -21,9 +22,16 @@ def system(brokers, settings_file):
     prefix = f"behaviour-{uuid.uuid4().hex[:12]}-"
     settings = load(settings_file, {"kafka": {"brokers": brokers, "prefix": prefix}})
     with ExitStack() as stack:
-        worker = stack.enter_context(Worker(brokers, prefix, settings_file.parent)).ready()
+        workers = [stack.enter_context(Worker(brokers, prefix, settings_file.parent)) for _ in range(2)]
+        settled(workers)
         readers = {topic: stack.enter_context(Reader(brokers, prefix + topic)) for topic in OUTPUTS}
-        yield worker, settings, Writer(brokers), readers
+        yield workers, settings, Writer(brokers), readers
+
+
+@pytest.fixture(scope="session")
+def server(settings_file):
+    with Server(settings_file.parent) as server:
+        yield server.ready()
 
 
 @pytest.fixture
@@ -31,6 +39,10 @@ def embedded(settings_file):
     return Embedded(settings_file)
 
 
-@pytest.fixture(params=["embedded", "kafka"])
+@pytest.fixture(params=["embedded", "kafka", "serve", "workers"])
 def shell(request, embedded):
-    return embedded if request.param == "embedded" else OnKafka(*request.getfixturevalue("system"))
+    if request.param == "embedded":
+        return embedded
+    if request.param == "serve":
+        return OverHttp([request.getfixturevalue("server")])
+    return (OnKafka if request.param == "kafka" else OnWorkers)(*request.getfixturevalue("system"))

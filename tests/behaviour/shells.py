@@ -1,16 +1,18 @@
-"""One face for the embedded engine and for a worker on Kafka. Each test sees a board of its own."""
+"""One face for the embedded engine, workers on Kafka, and either shell over HTTP. Each test has its own board."""
 
 import asyncio
 import json
 import uuid
-from itertools import count
+from itertools import count, cycle, takewhile
 
 import msgspec
 
 from rankstream import Rater
 from rankstream.engine import Queries
 from rankstream.kafka.reading import stored_engine
+from rankstream.outputs import Reviewer
 from rankstream.settings import load
+from testbed.api import path
 from testbed.waiting import until
 
 SETTINGS = """
@@ -88,9 +90,9 @@ class Embedded(Shell):
 class OnKafka(Shell):
     """Records go to the partitions in turn, each with another key."""
 
-    def __init__(self, worker, settings, writer, readers):
+    def __init__(self, workers, settings, writer, readers):
         super().__init__()
-        self._worker, self._settings, self._writer, self._readers = worker, settings, writer, readers
+        self._workers, self._settings, self._writer, self._readers = workers, settings, writer, readers
         self._earlier_letters, self._turns = len(readers["dead-letters"].records), count()
 
     def send_records(self, records):
@@ -123,6 +125,10 @@ class OnKafka(Shell):
             live |= {(topic, record.key()): record.value() for record in self._committed(topic).read()}
         return b"".join(key + value for (_, key), value in live.items() if value)
 
+    def settle(self, kinds):
+        """Wait for whatever anyone has written to these types' topics."""
+        self._await_markers([(kind, partition) for kind in kinds for partition in (0, 1)])
+
     def _put(self, kind, record, partition, key):
         self._writer.put(self._settings.kafka.prefix + INPUTS[kind], record, partition=partition, key=key)
 
@@ -142,12 +148,62 @@ class OnKafka(Shell):
         self._writer.flush()
 
         def come():
-            self._worker.check()
+            for worker in self._workers:
+                worker.check()
             for topic in ("leaderboards", "dead-letters"):
                 awaited.difference_update((topic, record.key()) for record in self._readers[topic].poll())
             return not awaited
 
         until(come, "the worker to catch up")
+
+
+class OverHttp(Shell):
+    """Requests go to the servers in turn. One that is refused is sent again without the events that it names."""
+
+    def __init__(self, servers):
+        super().__init__()
+        self._apis, self._refusals = cycle([server.api for server in servers]), []
+
+    def send_records(self, records):
+        lines = [record for _, record in records]
+        while (answer := next(self._apis).ask("/events", b"\n".join(lines))).status == 422:
+            refused = {each["index"]: each["cause"] for each in answer.json()["refused"]}
+            self._refusals += refused.values()
+            lines = [line for index, line in enumerate(lines) if index not in refused]
+        assert answer.ok()["stored"] == len(lines)
+
+    def leaderboard(self):
+        return self._get()
+
+    def reviewers(self):
+        return msgspec.convert(self._get("reviewers")["reviewers"], list[Reviewer])
+
+    def verdicts(self):
+        pages = (self._get("verdicts", offset=offset)["verdicts"] for offset in count(0, 1000))
+        return [verdict for page in takewhile(bool, pages) for verdict in page]
+
+    def refusals(self):
+        return self._refusals
+
+    def everything(self):
+        parts = [[], ["reviewers"], ["export"]]
+        return b"".join(next(self._apis).ask(path("boards", self.board, *part)).body for part in parts)
+
+    def _get(self, *segments, **query):
+        return next(self._apis).get("boards", self.board, *segments, **query)
+
+
+class OnWorkers(OverHttp):
+    def __init__(self, workers, *system):
+        super().__init__(workers)
+        self._kafka = OnKafka(workers, *system)
+
+    def send_records(self, records):
+        super().send_records(records)
+        self._kafka.settle({kind for kind, _ in records})
+
+    def refusals(self):
+        return super().refusals() + self._kafka.refusals()
 
 
 _MARKERS = {

@@ -18,7 +18,7 @@ from rankstream.settings import Http
 
 _PORT = 8080
 _LONGEST_LINE = 1 << 20  # room for the most ids that `among` takes
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0002
 
 # aiohttp logs each malformed request with its bytes, which may hold a token.
 _UNHEARD = logging.Logger("aiohttp.server")

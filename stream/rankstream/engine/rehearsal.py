@@ -1,5 +1,6 @@
 """What an engine would refuse of some events, found without changing it, so that a shell can take all or none."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import cache
@@ -9,6 +10,8 @@ import numpy as np
 from rankstream.boards.log import Log, same_content
 from rankstream.boards.names import Names
 from rankstream.boards.profiles import scrub
+from rankstream.columns.index import Keys, distinct
+from rankstream.columns.table import concat
 from rankstream.compiled import Ints
 from rankstream.engine.admission import Admission, started_kind
 from rankstream.engine.applying import Receipt, conflict
@@ -27,7 +30,7 @@ def rehearse(state: State, batches: Sequence[Events], afresh: Callable[[], Apply
     """
     directory, ledger = state.directory, state.ledger
     admission, empty = Admission(state), cache(afresh)
-    own: dict[str, Log[Events]] = {}  # the batches' own events, which may contradict each other
+    known: defaultdict[str, list[Events]] = defaultdict(list)
     refusals: list[Refusal] = []
     kinds = directory.facts.kind.copy()
     try:
@@ -38,10 +41,8 @@ def rehearse(state: State, batches: Sequence[Events], afresh: Callable[[], Apply
                 batch = batch[~new]
             if not len(batch):
                 continue
-            if batch.kind not in own:
-                own[batch.kind] = Log(type(batch), Names(ledger.secret, ledger.seed), ledger.seed)
-            repeats = np.union1d(own[batch.kind].accept(batch).conflicts, _conflicts(state, batch))
-            refusals += [conflict(batch, row) for row in repeats.tolist()]
+            refusals += [conflict(batch, row) for row in _conflicts(state, batch).tolist()]
+            known[batch.kind].append(batch)
             if isinstance(batch, Commands):
                 folds = batch.action == Action.FOLD
                 refusals += _admit(admission, state, batch[~folds]) + _admit(admission, state, batch[folds])
@@ -49,6 +50,8 @@ def rehearse(state: State, batches: Sequence[Events], afresh: Callable[[], Apply
                 refusals += _admit(admission, state, batch)
     finally:
         directory.facts.kind[:] = kinds
+    for alike in known.values():
+        refusals += _contradictions(concat(alike), ledger.seed)
     return sorted({each.source: each for each in refusals}.values())
 
 
@@ -79,3 +82,11 @@ def _conflicts(state: State, batch: Events) -> Ints:
         twins = deepcopy(twins)
         scrub(twins, state.ledger.erased_profiles(twins))
     return rows[~same_content(twins, log.rows[held[rows]])]
+
+
+def _contradictions(batch: Events, seed: int) -> list[Refusal]:
+    """The events that conflict with an earlier one of the same batch."""
+    if len(distinct(Keys(batch.board, batch.id), seed).fresh) == len(batch):
+        return []
+    conflicts = Log(type(batch), Names(b"", seed), seed).accept(batch).conflicts
+    return [conflict(batch, row) for row in conflicts.tolist()]

@@ -40,7 +40,7 @@ class Front:
 
     def __init__(self, context: Context, app: BatchApp, owner: Ownership, url: str, send: Send) -> None:
         self._context, self._app, self._owner, self._send = context, app, owner, send
-        self._membership = Membership(app, url)
+        self._membership, self._url = Membership(app, url), url
         self._shards = shards = context.kafka.shards
         self._shard_of = lru_cache(4096)(lambda board: int(shard_of(Text.of([board]), shards)[0]))
         self.news = context.news
@@ -49,7 +49,7 @@ class Front:
         owners, number = self._owners(), self._shard_of(board)
         if (shard := self._owner.shards.get(number)) and shard.pacer:
             return shard.pacer.engine
-        raise Elsewhere(owners[number])
+        raise Elsewhere(self._address(owners, number))
 
     def engines(self) -> Collection[Engine]:
         self._owners()
@@ -57,8 +57,8 @@ class Front:
 
     def peers(self, batches: Sequence[Events] | None = None) -> Collection[str]:
         owners = self._owners()
-        shards = set(owners) if batches is None else set().union(*map(self._shards_in, batches))
-        return {owners[shard] for shard in shards - self._owner.shards.keys()}
+        shards = set(range(self._shards)) if batches is None else set().union(*map(self._shards_in, batches))
+        return {self._address(owners, shard) for shard in shards - self._owner.shards.keys()}
 
     async def refusals(self, batches: Sequence[Events]) -> list[Refusal]:
         self._owners()
@@ -88,9 +88,15 @@ class Front:
     def _owners(self) -> dict[int, str]:
         if (owners := self._membership.owners()) is None:
             raise Unavailable("this worker is starting, rebalancing, or out of touch with Kafka")
-        if len(owners) < self._shards:
-            raise Unavailable("two workers have the same http.advertise; give each its own address")
         return owners
+
+    def _address(self, owners: dict[int, str], shard: int) -> str:
+        """Of workers that give the same address, as those on different machines do by default, the group lists one."""
+        if (url := owners.get(shard, self._url)) == self._url:
+            raise Unavailable(
+                "workers share an address; give each an http.host or http.advertise that others can reach"
+            )
+        return url
 
     def _held(self) -> dict[int, Engine]:
         return {number: shard.pacer.engine for number, shard in self._owner.shards.items() if shard.pacer}
