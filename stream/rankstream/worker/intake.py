@@ -53,7 +53,13 @@ class Intake:
         ]
         if refusals:
             letters = [
-                letter(records.whole(records.offsets.searchsorted(offset)), fetch.topic, fetch.partition, offset, cause)
+                letter(
+                    records.whole(int(records.offsets.searchsorted(offset))),
+                    fetch.topic,
+                    fetch.partition,
+                    offset,
+                    cause,
+                )
                 for offset, cause in refusals
             ]
             sent += await write(self._producer, context.topics.dead_letters, letters)
