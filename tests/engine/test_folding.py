@@ -5,15 +5,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rankstream import Rater
-from rankstream.engine import folding
+from rankstream.engine import folding, publishing
+from rankstream.methods.mean import Mean
 from tests.engine.histories import (
     BOARDS,
     SEQUENTIAL,
+    TICK,
     at_once,
     command,
     deliver,
     fold,
     folded_history,
+    lively,
     match,
     person,
     randoms,
@@ -42,6 +45,15 @@ def test_folding_changes_no_bit_of_any_board_through_restarts_and_export(random,
         assert not imported.send(*exported).refusals
     imported.restart()
     assert imported.tables() == unfolded
+
+
+def test_a_fold_does_not_have_another_large_board_fitted_again(monkeypatch):
+    monkeypatch.setattr(publishing, "_LARGE_FIT", 1)
+    shell = at_once(Shell(BOARDS), lively(Random(0), 20, ["chess", "league", "papers"]))
+    before = shell.tables()
+    monkeypatch.setattr(Mean, "fit", None)
+    assert not shell.send(fold(5 * TICK), fold(7 * TICK)).refusals
+    assert shell.tables() == before
 
 
 def day(number, size=1000):

@@ -112,11 +112,10 @@ class Applier:
         commands = commands[commands.moment > state.directory.facts.horizon[commands.board]]
         if len(commands):
             state.directory.note(commands.board, horizon=commands.moment)
-            self._publisher.announce()
             boards = {number: self._publisher.rate(number) for number in commands.board.tolist()}
-            for table, kept in fold(boards, state.directory, state.ledger, state.folded).items():
-                state.chunks[table].keep(kept)
-            self._publisher.reset()
+            with self._publisher.rewriting():
+                for table, kept in fold(boards, state.directory, state.ledger, state.folded).items():
+                    state.chunks[table].keep(kept)
 
 
 def conflict(batch: Events, row: int) -> Refusal:

@@ -1,6 +1,8 @@
 """Rating the boards that have changed, and saying what to publish."""
 
+from collections.abc import Iterator
 from concurrent.futures import Executor, Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,17 +41,18 @@ class Publisher:
         self._boards: dict[int, Board[Any]] = {}
         self._mirrors: dict[int, Mirror] = {}
         self._fits: dict[int, tuple[Future[Ratings], float]] = {}  # each with the time at which it began
+        self._snapshots: dict[int, Snapshot] = {}  # for boards that are yet to be rated from nothing
         self._outputs = Outputs()
         self._unsaved: set[int] = set()  # published since their last snapshot
         self._last_look = 0.0
         self.version = 0
 
     def restore(self, version: int, stale: Bools, snapshots: dict[int, Snapshot]) -> None:
-        self._directory.status.stale[:] = stale
+        self._directory.status.stale[:], self._snapshots = stale, snapshots
         # A query may have seen the passes of one turn that was never committed: at most three for each board.
         self.version = version + 3 * len(stale)
         for number in np.flatnonzero(self._directory.facts.kind).tolist():
-            board = self._revive(number, snapshots.pop(number, None))
+            board = self._revive(number)
             if self._directory.facts.mirrored[number] and board.settings.publishing.publish_ratings:
                 self._mirrors[number] = Mirror(board.display.standings, known=not stale[number])
 
@@ -71,8 +74,14 @@ class Publisher:
         self._finish(board, job and job())
         return board
 
-    def reset(self) -> None:
-        """Forget every board's ratings: the logs have been written anew. Call `announce` before writing them."""
+    @contextmanager
+    def rewriting(self) -> Iterator[None]:
+        """Around writing the logs anew, after which every board starts from nothing; a large one, from a snapshot."""
+        self.announce()
+        for number, board in self._boards.items():
+            if len(board.timeline.rows) > _LARGE_FIT and number not in self._fits:
+                self._snapshots[number] = board.snapshot()
+        yield
         self._directory.status.stale[list(self._fits)] = True
         self._fits.clear()
         self._boards.clear()
@@ -140,16 +149,16 @@ class Publisher:
             self._boards[number] = kind(number, directory.names[number], directory.settings[number], self._state.ledger)
         return self._boards[number]
 
-    def _revive(self, number: int, snapshot: Snapshot | None = None) -> Board[Any]:
+    def _revive(self, number: int) -> Board[Any]:
         """Rate a board whose events have all been announced before."""
         board = self._board(number)
-        job = board.begin(snapshot)
+        job = board.begin(self._snapshots.pop(number, None))
         self._finish(board, job and job())
         return board
 
     def _begin(self, board: Board[Any]) -> Any:
         self._directory.status.unrated[board.number] = False
-        job = board.begin(announce=board.settings.publishing.publish_changes)
+        job = board.begin(self._snapshots.pop(board.number, None), announce=board.settings.publishing.publish_changes)
         self._outputs.verdicts += board.verdicts()
         return job
 
