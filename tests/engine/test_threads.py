@@ -10,6 +10,7 @@ import pytest
 
 from rankstream.boards import display
 from rankstream.boards.names import Names
+from rankstream.boards.ranking import Ranking
 from rankstream.boards.replay import Replay
 from rankstream.engine import applying, publishing
 from rankstream.errors import NotFound
@@ -137,6 +138,37 @@ def test_quick_queries_answer_during_a_long_step(owner, step, monkeypatch):
         finally:
             gate.opened.set()
         driving.result(DEADLINE)
+
+
+@pytest.mark.parametrize("most_in_place", [0, 100])
+def test_a_pass_changes_nothing_under_a_query_that_is_reading(most_in_place, monkeypatch):
+    monkeypatch.setattr(display, "_MOST_IN_PLACE", most_in_place)
+    shell = at_once(Shell(), [match(f"m{at}", at, f"a{at}", f"b{at}") for at in range(20)])
+    shell.publish()
+    shell.send(match("last", 99, "b0", "a0"))
+    before, stopped, ranked = shell.queries.leaderboard("chess", 0), Event(), Gate(monkeypatch, Ranking, "moved")
+
+    class Announced:
+        """The lock, which tells when the engine comes to wait for it."""
+
+        def __enter__(self):
+            stopped.set()
+            shell.engine.lock.acquire()
+
+        def __exit__(self, *_):
+            shell.engine.lock.release()
+
+    with ThreadPoolExecutor(1) as driver:
+        passing = driver.submit(shell.publish)
+        assert ranked.reached.wait(DEADLINE)
+        with shell.engine.lock:
+            reading = shell.engine.shown("chess")
+            monkeypatch.setattr(reading.names, "lock", Announced())
+            ranked.opened.set()
+            assert stopped.wait(DEADLINE)
+            assert reading.entries(reading.ranking.page(0, 40)) == before.entries
+        passing.result(DEADLINE)
+    assert shell.queries.leaderboard("chess", 0).entries != before.entries
 
 
 @pytest.fixture
