@@ -17,7 +17,7 @@ from rankstream.settings import seconds
 from rankstream.worker.context import Context
 from rankstream.worker.dead_letters import letter
 from rankstream.worker.process import essential
-from rankstream.worker.transport import Fetch, enlist
+from rankstream.worker.transport import Fetch, commit, enlist
 from rankstream.worker.turn import Turn, take_turn
 
 _FENCE = b"fence"
@@ -44,7 +44,7 @@ class Shard:
         """Write a record that changes nothing. It fails if another worker has since taken the shard."""
         await self._producer.begin_transaction()
         sent = await self._producer.send_and_wait(self._context.topics.changelog, None, _FENCE, self.number)
-        await self._producer.commit_transaction()
+        await commit(self._producer)
         return sent.offset
 
     async def load(self, stored: dict[bytes, bytes]) -> None:
@@ -99,7 +99,7 @@ class Shard:
                 sent += await write(self._producer, topic, each, self.number if topic == topics.changelog else None)
         # Awaited before the commit: aiokafka would commit a transaction in which a write had failed.
         await asyncio.gather(*sent)
-        await self._producer.commit_transaction()
+        await commit(self._producer)
         for topic in (topics.changes, topics.leaderboards):
             for board, record in {key: value for key, value, _ in records[topic] if key and value}.items():
                 self._context.news.tell(board.decode(), Raw(record) if topic == topics.leaderboards else None)

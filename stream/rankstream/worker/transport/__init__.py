@@ -6,6 +6,6 @@ Every use of their private names is in this package. Their versions are pinned, 
 from rankstream.worker.transport.application import BatchApp
 from rankstream.worker.transport.batches import Unpacked
 from rankstream.worker.transport.fetches import Fetch
-from rankstream.worker.transport.transactions import enlist
+from rankstream.worker.transport.transactions import commit, enlist
 
-__all__ = ["BatchApp", "Fetch", "Unpacked", "enlist"]
+__all__ = ["BatchApp", "Fetch", "Unpacked", "commit", "enlist"]
