@@ -134,7 +134,7 @@ def play(ratings, match, k=32, initial=1500, scale=400, home_advantage=0):
 
 def elo(matches, **settings):
     """Each player's rating, count, wins, draws and losses."""
-    ratings = {}
+    ratings, matches = {}, [match | {"type": "match"} for match in matches]
     for match in matches:
         ratings |= play(ratings, match, **settings)
     return {player: {"rating": ratings[player]} | tally for player, tally in tallies(matches).items()}
