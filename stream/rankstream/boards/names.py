@@ -52,7 +52,7 @@ class Names:
         if len(new := np.flatnonzero(rows < 0)):
             with self.lock:
                 rows[new] = self.load(NameRows(len(new), board=boards[new], name=names[new]))
-        return self._entries.rows[rows]
+        return self._entries.rows.take(rows)
 
     def load(self, more: NameRows) -> Ints:
         first = len(self.rows)

@@ -9,7 +9,7 @@ from rankstream.columns.machine import prefetch
 from rankstream.columns.text import Text, equal, mix
 from rankstream.compiled import Array, Bytes, Ints, inlined, kernel
 
-_AHEAD = 16  # keys whose slots are already on their way from memory
+_AHEAD = 8  # keys between asking for something from memory and needing it
 _HALF, _LOW = np.uint64(32), np.uint64(0xFFFFFFFF)
 
 
@@ -81,6 +81,14 @@ def _home(tag: np.uint64, size: int) -> Any:
     return np.int64((tag * np.uint64(size)) >> _HALF)
 
 
+@inlined
+def _likely(slots: Array, tag: np.uint64) -> Any:
+    """The row in the tag's own slot or the next, or -1."""
+    at = _home(tag, len(slots))
+    slot = slots[(at + (slots[at] >> _HALF != tag)) & (len(slots) - 1)]
+    return np.int64(slot & _LOW) - 1 if slot >> _HALF == tag else -1
+
+
 @kernel
 def _probe(
     slots: Array, held: _Flat, keys: _Flat, tags: Array, claim: bool, fresh: Ints, rows: Ints, displaced: Ints
@@ -91,7 +99,15 @@ def _probe(
     for key in range(len(tags)):
         tags[key] = mix(tags[key] + np.uint64(scope[key])) >> _HALF
     for key, tag in enumerate(tags):
-        prefetch(slots, _home(tags[min(key + _AHEAD, len(tags) - 1)], size))
+        # A look-up is three reads, each of which needs the last: the slot, the row, and the row's text.
+        prefetch(slots, _home(tags[min(key + 3 * _AHEAD, len(tags) - 1)], size))
+        likely = _likely(slots, tags[min(key + 2 * _AHEAD, len(tags) - 1)])
+        if likely >= 0 and likely < count:
+            prefetch(held_starts, likely)
+            prefetch(held_scope, likely)
+        likely = _likely(slots, tags[min(key + _AHEAD, len(tags) - 1)])
+        if likely >= 0 and likely < count:
+            prefetch(held_text, held_starts[likely])
         start, end = starts[key], starts[key + 1]
         at, row, higher = _home(tag, size), -1, True
         while slots[at] and row < 0:
@@ -102,7 +118,7 @@ def _probe(
                 if held_scope[other] == scope[key] and equal(
                     text, start, end, held_text, held_starts[other], held_starts[other + 1]
                 ):
-                    row, higher = other, revision[key] > held_revision[other]
+                    row, higher = other, claim and revision[key] > held_revision[other]
             else:
                 twin = fresh[other - count]
                 if scope[twin] == scope[key] and equal(text, start, end, text, starts[twin], starts[twin + 1]):

@@ -50,10 +50,11 @@ def structs(decoder: Any, records: Records, faults: dict[int, str]) -> Iterator[
     bounds = starts_of(lengths + 1)
     lines = gather(records.data, starts, bounds, 1)
     lines[bounds[1:] - 1] = _NEWLINE
+    unbraced = set((np.flatnonzero(~braced) // _AT_ONCE * _AT_ONCE).tolist())
     for first in range(0, len(starts), _AT_ONCE):
         last = min(first + _AT_ONCE, len(starts))
         try:
-            run = decoder.decode_lines(lines[bounds[first] : bounds[last]].data) if braced[first:last].all() else []
+            run = [] if first in unbraced else decoder.decode_lines(lines[bounds[first] : bounds[last]].data)
         except _ERRORS:
             run = []
         if len(run) != last - first:
