@@ -3,8 +3,8 @@ from copy import deepcopy
 import msgspec
 from hypothesis import given, settings
 
+from rankstream.arrivals import Arrivals
 from rankstream.engine import Engine
-from rankstream.events.arrivals import Arrivals
 from rankstream.settings import parse
 from tests.behaviour.events import command, pair, review, win
 from tests.engine.histories import randoms

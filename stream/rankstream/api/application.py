@@ -20,8 +20,8 @@ from rankstream.api.openapi import document
 from rankstream.api.peers import Peers
 from rankstream.api.routes import JSON, MAX_REQUEST_BYTES, Call, Denied, Route, Routes
 from rankstream.api.shell import Elsewhere, Shell, Unavailable
+from rankstream.arrivals import Arrivals
 from rankstream.errors import BadInput, NotFound
-from rankstream.events.arrivals import Arrivals
 
 _PAGE = Path(__file__).with_name("page")
 _HEADERS = {

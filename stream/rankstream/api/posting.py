@@ -6,8 +6,8 @@ from typing import TypedDict
 import numpy as np
 
 from rankstream.api.routes import Call, Denied, Routes, slowly
+from rankstream.arrivals import Arrivals
 from rankstream.errors import BadInput
-from rankstream.events.arrivals import Arrivals
 from rankstream.events.schema import Ballot, Command, Match, Pair, Review, Score
 from rankstream.events.tables import Events, Refusal
 from rankstream.files.contents import Unreadable

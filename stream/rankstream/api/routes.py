@@ -14,9 +14,9 @@ from aiohttp import web
 
 from rankstream.api.peers import Peers
 from rankstream.api.shell import Shell
+from rankstream.arrivals import Arrivals
 from rankstream.engine import Engine, Queries
 from rankstream.errors import BadInput
-from rankstream.events.arrivals import Arrivals
 
 MAX_REQUEST_BYTES = 16 << 20
 JSON = "application/json"

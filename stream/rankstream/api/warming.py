@@ -1,7 +1,7 @@
 """Loading the compiled kernels, or compiling them on a first run, before anything waits for them."""
 
+from rankstream.arrivals import Arrivals
 from rankstream.engine import Engine, Queries
-from rankstream.events.arrivals import Arrivals
 from rankstream.events.tables import Events
 from rankstream.settings import parse
 

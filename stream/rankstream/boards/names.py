@@ -50,6 +50,7 @@ class Names:
         """The number of each name on its board, giving new names the next ones."""
         rows = self._rows_of(boards, names)
         if len(new := np.flatnonzero(rows < 0)):
+            self._index.reserve(len(self.rows) + len(new))
             with self.lock:
                 rows[new] = self.load(NameRows(len(new), board=boards[new], name=names[new]))
         return self._entries.rows.take(rows)

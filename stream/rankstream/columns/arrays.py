@@ -1,6 +1,6 @@
 """Operations on plain arrays that numpy lacks, or does slowly."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ def _zero_pages(bits: int) -> Bytes:
     return np.zeros(1 << bits, np.uint8)
 
 
+@lru_cache(256)
 def blank(size: int, dtype: DTypeLike) -> Array:
     """Zeros that take no memory, because they are shared and never written. Do not write to them."""
     nbytes = size * np.dtype(dtype).itemsize

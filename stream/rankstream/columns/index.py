@@ -50,10 +50,11 @@ class Index:
         return int(self.find(held, Keys(np.array([scope], np.int32), key))[0])
 
     def claim(self, held: Keys, keys: Keys) -> Claims:
-        self._reserve(len(held.scope) + len(keys.scope))
+        self.reserve(len(held.scope) + len(keys.scope))
         return self._probe(held, keys, claim=True)
 
-    def _reserve(self, size: int) -> None:
+    def reserve(self, size: int) -> None:
+        """Make room for so many keys. Other threads may go on finding keys meanwhile."""
         if size > 0.7 * len(self._slots):
             slots = np.zeros(1 << int(size / 0.7).bit_length(), np.uint64)
             _rehash(self._slots, slots)

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from rankstream.arrivals import Arrivals
 from rankstream.engine import Engine, Queries, Receipt
 from rankstream.errors import BadInput
-from rankstream.events.arrivals import Arrivals
 from rankstream.events.encoding import encode
 from rankstream.events.schema import Event
 from rankstream.events.tables import Events, Refusal

@@ -12,10 +12,10 @@ import msgspec
 
 from rankstream.api import Listener
 from rankstream.api.warming import warm
+from rankstream.arrivals import Arrivals
 from rankstream.embedded.database import Database
 from rankstream.embedded.keeper import Keeper
 from rankstream.errors import BadInput
-from rankstream.events.arrivals import Arrivals
 from rankstream.runtime import settle
 from rankstream.settings import Settings
 

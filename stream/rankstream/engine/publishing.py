@@ -19,6 +19,7 @@ from rankstream.engine.state import State
 from rankstream.outputs import Changes, Leaderboard, Rating, Verdict
 
 _LARGE_FIT = 5000  # events; a fit of more runs beside the engine, so that it holds up no other board
+_MOST_AT_ONCE = 1000  # boards, those that have waited longest, so that a turn and its transaction stay short
 _LOOK_EVERY = 0.02  # seconds, for fits that have ended
 
 
@@ -118,6 +119,8 @@ class Publisher:
         self._last_look = now or 0
 
         ready = np.flatnonzero(self._waiting() & (now is None or status.due <= now))
+        if now is not None and len(ready) > _MOST_AT_ONCE:
+            ready = ready[np.argsort(status.due[ready], kind="stable")[:_MOST_AT_ONCE]]
         status.stale[ready], status.due[ready] = False, 0 if now is None else now + status.pause[ready]
         for number in ready.tolist():
             board = self._board(number)
