@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from rankstream.columns.arrays import blank, starts_of
 from rankstream.columns.text import Ragged, Rows, Text
@@ -65,7 +64,7 @@ class _Absent:
         return self if table is None else self._make(len(table))
 
 
-def numbers(dtype: DTypeLike) -> Any:
+def numbers(dtype: Any) -> Any:
     return _Absent(lambda size: blank(size, dtype))
 
 
