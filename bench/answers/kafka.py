@@ -25,6 +25,7 @@ def delay(brokers: str, prefix: str, seconds: float) -> tuple[str, str]:
             produced.append(due)
             for record in batch:
                 writer.producer.produce(f"{prefix}match-results", record, partition=0)
+            writer.producer.poll(0)
         rate = total * PER_TICK / (time.perf_counter() - produced[0])
         writer.flush()
         counts, times = np.array(reading.result()).T
