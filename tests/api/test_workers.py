@@ -40,6 +40,8 @@ def test_a_request_repeated_under_its_key_on_another_worker_counts_once_and_keep
     for worker in workers:
         worker.api.ask("/events", events, bearer(WRITE) | {"Idempotency-Key": "1"}).ok()
     until(lambda: sum(each.api.metrics()["rankstream_duplicates_total"] for each in workers) == 3, "the repeat")
+    (id,) = workers[0].api.ask("/events", b'{"board":"z","entry":"a",\n"value":1}\n', bearer(WRITE)).ok()["ids"]
+    assert workers[1].api.get("boards", "z", "events", id, wait=60)["event"] == id
     assert [entry["id"] for entry in workers[0].api.get("boards", "matches")["entries"]] == ["c", "b", "a", "d"]
 
 

@@ -38,8 +38,8 @@ class Trial(TypedDict):
 @route("/events", "POST", "write", takes=_ONE_OR_MANY)
 async def post(call: Call) -> Stored:
     """Store one event, an array or JSON Lines, durably. One bad event refuses them all."""
-    batches, refusals = await _read(call)
-    refusals = refusals or await _refused_elsewhere(call, batches) or await call.shell.store(batches)
+    texts, batches, refusals = await _read(call)
+    refusals = refusals or await _refused_elsewhere(call, batches) or await call.shell.store(batches, texts)
     if refusals:
         (index, cause), *others = sorted(refusals)
         more = f" (and {len(others):,} more)" if others else ""
@@ -53,26 +53,26 @@ async def post(call: Call) -> Stored:
 @route("/events/check", "POST", "write", takes=_ONE_OR_MANY)
 async def check(call: Call) -> Trial:
     """Say which of these events would be refused, and store none."""
-    batches, refusals = await _read(call)
+    _, batches, refusals = await _read(call)
     return {
         "refused": _listed(refusals or await _refused_elsewhere(call, batches) + await call.shell.refusals(batches))
     }
 
 
-async def _read(call: Call) -> tuple[list[Events], list[Refusal]]:
+async def _read(call: Call) -> tuple[list[bytes], list[Events], list[Refusal]]:
     key = call.request.headers.get(KEY)
     digest = blake2b(key.encode(errors="surrogateescape"), digest_size=16).digest() if key else None
     return await slowly(_checked, await call.body(), call.arrivals, digest)
 
 
-def _checked(body: bytes, arrivals: Arrivals, key: bytes | None) -> tuple[list[Events], list[Refusal]]:
+def _checked(body: bytes, arrivals: Arrivals, key: bytes | None) -> tuple[list[bytes], list[Events], list[Refusal]]:
     try:
         records = split(body.removeprefix(b"\xef\xbb\xbf")).texts
     except (Unreadable, UnicodeDecodeError) as error:
         raise Denied(422, str(error)) from None
     if len(records) > _MOST_EVENTS:
         raise BadInput(f"the request has more than {_MOST_EVENTS:,} events")
-    return arrivals.checked(records, key)
+    return records, *arrivals.checked(records, key)
 
 
 async def _refused_elsewhere(call: Call, batches: list[Events]) -> list[Refusal]:

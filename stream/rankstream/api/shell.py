@@ -94,7 +94,7 @@ class Shell(Protocol):
     async def refusals(self, batches: Sequence[Events]) -> list[Refusal]:
         """What this process's boards would refuse of these events."""
 
-    async def store(self, batches: Sequence[Events]) -> list[Refusal]:
-        """Store all the events durably; or none, and give `refusals`."""
+    async def store(self, batches: Sequence[Events], texts: Sequence[bytes]) -> list[Refusal]:
+        """Store all the events durably; or none, and give `refusals`. `texts` are what they were read from."""
 
     def vitals(self) -> Vitals: ...

@@ -79,7 +79,7 @@ class Keeper:
     async def refusals(self, batches: Request) -> list[Refusal]:
         return await asyncio.to_thread(self._current().engine.refusals, batches)
 
-    async def store(self, batches: Request) -> list[Refusal]:
+    async def store(self, batches: Request, texts: Sequence[bytes] = ()) -> list[Refusal]:
         self._current()
         answer: asyncio.Future[list[Refusal]] = asyncio.Future()
         self._waiting.append((batches, answer))

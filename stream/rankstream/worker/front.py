@@ -1,36 +1,37 @@
 """The worker as the API sees it: its own shards' engines, the others' addresses, and the input topics."""
 
 import asyncio
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from functools import lru_cache
 
 import numpy as np
+from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
 
 from rankstream.api import Elsewhere, Listener, Unavailable, Vitals
 from rankstream.api.routes import slowly
 from rankstream.columns.text import Text
 from rankstream.engine import Engine
-from rankstream.errors import RankstreamError
 from rankstream.events.tables import Events, Refusal
-from rankstream.events.times import NO_TIME
-from rankstream.kafka.sending import sender
+from rankstream.kafka.clients import connected, producer
 from rankstream.kafka.sharding import shard_of
+from rankstream.settings import seconds
 from rankstream.worker.context import Context
 from rankstream.worker.ownership import Ownership
+from rankstream.worker.posted import produce
 from rankstream.worker.process import log
 from rankstream.worker.transport import BatchApp
 from rankstream.worker.transport.membership import Membership
-
-Send = Callable[[Events, int], Awaitable[None]]
 
 
 @asynccontextmanager
 async def answering(listener: Listener, context: Context, app: BatchApp, owner: Ownership) -> AsyncIterator[None]:
     """Enter this before the app starts, so that it joins its group with its address."""
-    async with sender(context.kafka) as send, listener.serving(Front(context, app, owner, listener.url, send)):
+    async with (
+        connected(context.kafka, producer(context.kafka)) as client,
+        listener.serving(Front(context, app, owner, listener.url, client)),
+    ):
         log.info("answering at %s", listener.url)
         yield
 
@@ -38,8 +39,8 @@ async def answering(listener: Listener, context: Context, app: BatchApp, owner: 
 class Front:
     """The API's `Shell`."""
 
-    def __init__(self, context: Context, app: BatchApp, owner: Ownership, url: str, send: Send) -> None:
-        self._context, self._app, self._owner, self._send = context, app, owner, send
+    def __init__(self, context: Context, app: BatchApp, owner: Ownership, url: str, client: AIOKafkaProducer) -> None:
+        self._context, self._app, self._owner, self._producer = context, app, owner, client
         self._membership, self._url = Membership(app, url), url
         self._shards = shards = context.kafka.shards
         self._shard_of = lru_cache(4096)(lambda board: int(shard_of(Text.of([board]), shards)[0]))
@@ -64,11 +65,11 @@ class Front:
         self._owners()
         return await slowly(self._refusals, self._held(), batches)
 
-    async def store(self, batches: Sequence[Events]) -> list[Refusal]:
+    async def store(self, batches: Sequence[Events], texts: Sequence[bytes]) -> list[Refusal]:
         if refusals := await self.refusals(batches):
             return refusals
         # Shielded: a client that hangs up must not leave a part of its request stored.
-        if cause := await asyncio.shield(self._produce(batches)):
+        if cause := await asyncio.shield(self._produce(batches, texts)):
             raise Unavailable(f"{cause}; some events may be stored, so repeat them with the same ids or key")
         return []
 
@@ -111,21 +112,11 @@ class Front:
                 refusals += engine.refusals(share)
         return refusals
 
-    async def _produce(self, batches: Sequence[Events]) -> str | None:
-        """To the input topics, like any producer's, so that they can rebuild the boards. Gives a failure's cause."""
-        moments = [int(batch.time[batch.undated].min()) for batch in batches if batch.undated.any()]
-        now = min(moments) // 1000 * 1000 if moments else time.time_ns() // 1000
+    async def _produce(self, batches: Sequence[Events], texts: Sequence[bytes]) -> str | None:
+        """Gives a failure's cause."""
         try:
-            for batch in batches:
-                await self._send(_undated_again(batch, now), now)
-        except (KafkaError, RankstreamError) as error:
-            return str(error)
+            async with asyncio.timeout(seconds(self._context.kafka.stall_timeout)):
+                await produce(self._producer, self._context.topics, batches, texts)
+        except (KafkaError, TimeoutError) as error:
+            return f"Kafka has not taken the request ({type(error).__name__})"
         return None
-
-
-def _undated_again(batch: Events, now: int) -> Events:
-    """A time in the record would make a retry a conflict. Its timestamp is in milliseconds; `sequence` is the rest."""
-    if not batch.undated.any():
-        return batch
-    sequence = np.where(batch.undated, batch.time - now, batch.sequence)
-    return batch.replace(time=np.where(batch.undated, NO_TIME, batch.time), sequence=sequence)

@@ -1,0 +1,54 @@
+"""Posted events go to the input topics like any producer's, so that those topics can rebuild the boards."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+from aiokafka import AIOKafkaProducer
+
+from rankstream.api.routes import slowly
+from rankstream.events.schema import Type
+from rankstream.events.tables import Events
+from rankstream.kafka.topics import Topics
+from rankstream.kafka.writing import Record, write
+
+_TYPES: dict[str, Type] = {
+    "matches": "match",
+    "reviews": "review",
+    "ballots": "ballot",
+    "scores": "score",
+    "commands": "command",
+}
+
+
+async def produce(
+    producer: AIOKafkaProducer, topics: Topics, batches: Sequence[Events], texts: Sequence[bytes]
+) -> None:
+    """Returns once they are stored. Each event's `source` is the index of its text."""
+    moments = [int(batch.time[batch.undated].min()) for batch in batches if batch.undated.any()]
+    timestamp = min(moments, default=time.time_ns() // 1000) // 1000
+    for kind, records in (await slowly(_records, batches, texts, timestamp)).items():
+        await asyncio.gather(*await write(producer, topics.inputs[kind], records, timestamp=timestamp))
+
+
+def _records(batches: Sequence[Events], texts: Sequence[bytes], timestamp: int) -> dict[Type, list[Record]]:
+    """The texts as they came, which is far cheaper than writing them anew, with what they have been given since.
+
+    A time in the text would make a retry a conflict. So an undated event takes its record's timestamp, which is in
+    milliseconds, and `sequence` keeps its place.
+    """
+    records: dict[Type, list[Record]] = defaultdict(list)
+    for batch in batches:
+        pairs = (batch.parts.lengths == 4) & (batch.kind == "reviews")
+        columns = (each.tolist() for each in (batch.source, pairs, batch.undated, batch.time - 1000 * timestamp))
+        for board, id, source, pair, undated, place in zip(
+            batch.board_name.raw(), batch.id.raw(), *columns, strict=True
+        ):
+            text = texts[source]
+            added = b"" if id in text else b',"id":' + msgspec.json.encode(id.decode())
+            added += b',"sequence":%d' % place if undated else b""
+            value = b"%b%b}" % (text.rstrip()[:-1], added) if added else text
+            records["pair" if pair else _TYPES[batch.kind]].append((board, value, []))
+    return records
