@@ -13,10 +13,10 @@ from rankstream.methods.wins import weights
 class Clyde(FittedMatches, frozen=True, kw_only=True):
     """Skiena, "The Data Science Design Manual", 4.5. The rating is points scored less points allowed, per game.
 
-    x is predicted to score the mean of what x scores and what y allows, plus `home_advantage` at home.
+    x is predicted to score the mean of what x scores and what y allows, plus `home_points` at home.
     """
 
-    home_advantage: Points = 3.0
+    home_points: Points = 3.0
 
     def fit(self, events: Matches) -> Fit:
         usable = events.scored & (events.side[events.starts[1:] - 1] == 1)
@@ -40,7 +40,7 @@ class Clyde(FittedMatches, frozen=True, kw_only=True):
         scored, allowed, spread = (_mean(team, np.nan_to_num(each), ~np.isnan(each)).reshape(-1, 2) for each in seats)
         attack, defence = scored, allowed[:, ::-1]
         a, b = ((np.fmin(attack, defence) + np.fmax(attack, defence)) / 2).T
-        a = a + self.home_advantage * lineups.home
+        a = a + self.home_points * lineups.home
         with np.errstate(divide="ignore", invalid="ignore"):
             chance = np.nan_to_num(ndtr((a - b) / np.fmax(*spread.T)), nan=0.5)
         return {"chance": chance, "score_a": a, "score_b": b}
