@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -33,11 +34,24 @@ def split(data: bytes, options: Options) -> Sheet:
     """`data` is UTF-8 whose lines end in a line feed."""
     header = _find_header(data, options)
     found = required_layouts(header.names, options)
+    return _sheet(data, header, used(found))._replace(layouts=found)
+
+
+def whole(data: bytes) -> Sheet:
+    """Every column of a table that need not hold events. Its header is the first line with anything on it."""
+    tried = [header for header in _headers(data) if header.names]
+    if not tried:
+        return Sheet([], {}, np.arange(0), {})
+    header = min(tried, key=lambda header: (header.line, -len(header.names)))
+    return _sheet(data, header, header.names)
+
+
+def _sheet(data: bytes, header: _Header, wanted: list[str]) -> Sheet:
     separator = header.separator
     if f"{separator} " in header.text:
         # polars takes a quote for one only at the very start of a cell.
         data = data.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
-    places = {name: str(header.names.index(name)) for name in used(found)}
+    places = {name: str(header.names.index(name)) for name in wanted}
     beyond = str(len(header.names))
     try:
         frame = (
@@ -62,7 +76,7 @@ def split(data: bytes, options: Options) -> Sheet:
         ) from None
     too_long = f"the row has more cells than the header's {beyond}; put quotes around a cell that holds {separator!r}"
     return Sheet(
-        found,
+        [],
         {name: frame[place] for name, place in places.items()},
         _lines(data, header, len(frame)),
         dict.fromkeys(frame[beyond].arg_true().to_list(), too_long),
@@ -76,16 +90,22 @@ def _find_header(data: bytes, options: Options) -> _Header:
         names = ["source", "target", "weight"][: 3 if links["weight"] else 2]
         return _Header(names, links["separator"].decode(), links["comments"].count(b"\n"), "")
     tried = []
+    for header in _headers(data):
+        if layouts(header.names, options):
+            return header
+        tried.append(header)
+    return max(tried, key=lambda header: (recognised(header.names, options), len(header.names)))
+
+
+def _headers(data: bytes) -> Iterator[_Header]:
+    """Each of the first lines, split by each separator that it has."""
     for line, raw in enumerate(islice(io.BytesIO(data), _TITLE_LINES), 1):
         text = raw[:_LONGEST_HEADER].decode(errors="ignore")
         for separator in [each for each in _SEPARATORS if each in text] or [","]:
             names = [name.strip() for name in next(csv.reader([text], delimiter=separator, skipinitialspace=True))]
             while names and not names[-1]:
                 names.pop()
-            tried.append(_Header(names, separator, line, text))
-            if layouts(names, options):
-                return tried[-1]
-    return max(tried, key=lambda header: (recognised(header.names, options), len(header.names)))
+            yield _Header(names, separator, line, text)
 
 
 def _body(data: bytes, header: _Header) -> int:

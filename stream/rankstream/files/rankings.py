@@ -1,57 +1,50 @@
 """A ranking in a file: what `rate` prints, or any table with a column of names and one of numbers."""
 
-import csv
-import io
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
 import numpy as np
 import polars as pl
 
+from rankstream.compiled import Ints
 from rankstream.errors import BadInput
 from rankstream.events.form import quoted
-from rankstream.files import records
+from rankstream.files import delimited, records
 from rankstream.files.column import Column
 from rankstream.files.contents import Contents, Unreadable
+from rankstream.files.fields import Columns
 from rankstream.files.numbers import decimal_mark, read_numbers
 from rankstream.files.options import Options
 from rankstream.files.search import simplified
+from rankstream.files.sheets import Sheet
 from rankstream.files.sources import as_utf8, load
 
 _NAMES = ("entry", "id", "item", "name", "player", "team", "model")
 _PLACES = ("rank", "place", "position")
 _MERITS = ("rating", "score", "value", "points")
 
-Rows = list[tuple[int, dict[str, str]]]  # each with its line
-
 
 def read_ranking(path: str, entry: str | None, by: str | None, options: Options) -> dict[str, float]:
     """Each entry's merit, where higher is better. `entry` and `by` are headers, and are guessed if None."""
     try:
-        rows, separator = _rows(as_utf8(load(path), options.encoding))
-        rows = [(line, row) for line, row in rows if not options.board or row.get("board") in (None, options.board)]
-        if not rows:
-            raise Unreadable("it has no entries" + (f" on the board {quoted(options.board)}" if options.board else ""))
-        return _merits(rows, entry, by, options, separator)
+        data = as_utf8(load(path), options.encoding)
+        sheet = _of_json(data) if data.lstrip().startswith((b"{", b"[")) else delimited.whole(data)
+        _stop_at_first(sheet.faults, sheet.source)
+        return _merits(_on_board(sheet, options.board), entry, by, options, sheet.separator)
     except Unreadable as error:
         place = Contents(name="standard input" if path == "-" else path).place(error.source)
         raise BadInput(f"{place}: {error}") from None
 
 
-def _rows(data: bytes) -> tuple[Rows, str | None]:
-    if data.lstrip().startswith((b"{", b"[")):
-        found = records.split(data)
-        texts = zip(found.source.tolist(), found.texts, strict=True)
-        return [(line, row) for line, text in texts for row in _entries(line, bytes(text))], None
-    text = data.decode().lstrip("\n")
-    separator = max(",;\t|", key=text.partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        headers = [header.strip() for header in next(reader, [])]
-        return [(reader.line_num, dict(zip(headers, row, strict=False))) for row in reader if any(row)], separator
-    except csv.Error as error:
-        raise Unreadable(str(error), reader.line_num) from None
+def _of_json(data: bytes) -> Sheet:
+    found = records.split(data)
+    entries = [_entries(line, bytes(text)) for line, text in zip(found.source.tolist(), found.texts, strict=True)]
+    rows = list(chain.from_iterable(entries))
+    headers = dict.fromkeys(chain.from_iterable(rows))
+    columns = {key: pl.Series([row.get(key) for row in rows], dtype=pl.String) for key in headers}
+    return Sheet([], columns, np.repeat(found.source, list(map(len, entries))), {})
 
 
 def _entries(line: int, text: bytes) -> list[dict[str, str]]:
@@ -65,20 +58,33 @@ def _entries(line: int, text: bytes) -> list[dict[str, str]]:
     return [{key: str(value) for key, value in (each | board).items() if value is not None} for each in entries]
 
 
-def _merits(rows: Rows, entry: str | None, by: str | None, options: Options, separator: str | None) -> dict[str, float]:
-    headers, lines = list(dict.fromkeys(key for _, row in rows for key in row)), np.array([line for line, _ in rows])
+def _on_board(sheet: Sheet, board: str | None) -> Columns:
+    """Without the rows that are empty, or name another board."""
+    columns = {header: Column.of(header, cells, sheet.source) for header, cells in sheet.columns.items()}
+    kept = np.logical_or.reduce([column.given for column in columns.values()])
+    if board and "board" in columns:
+        kept &= ~columns["board"].rows(columns["board"].values != board)
+    if not kept.any():
+        raise Unreadable("it has no entries" + (f" on the board {quoted(board)}" if board else ""))
+    return {header: column[kept] for header, column in columns.items()}
 
-    def column(header: str) -> Column:
-        return Column.of(header, pl.Series([row.get(header) for _, row in rows], dtype=pl.String), lines)
 
-    texts = [header for header in headers if simplified(header) not in _PLACES]
-    names = column(_header("--entry", entry, _NAMES, headers, texts[:1]))
-    others = [header for header in headers if header != names.header]
-    numbers = column(_header("--by", by, _PLACES + _MERITS, headers, others))
-    faults: dict[int, str] = {}
-    merit = read_numbers(numbers, options.decimal or decimal_mark([numbers], separator), faults)
+def _stop_at_first(faults: dict[int, str], lines: Ints) -> None:
     if faults:
         raise Unreadable(faults[min(faults)], int(lines[min(faults)]))
+
+
+def _merits(
+    columns: Columns, entry: str | None, by: str | None, options: Options, separator: str | None
+) -> dict[str, float]:
+    headers = list(columns)
+    texts = [header for header in headers if simplified(header) not in _PLACES]
+    names = columns[_header("--entry", entry, _NAMES, headers, texts[:1])]
+    others = [header for header in headers if header != names.header]
+    numbers = columns[_header("--by", by, _PLACES + _MERITS, headers, others)]
+    faults: dict[int, str] = {}
+    merit = read_numbers(numbers, options.decimal or decimal_mark([numbers], separator), faults)
+    _stop_at_first(faults, lines := names.source)
 
     merits: dict[str, float] = {}
     sign = -1 if simplified(numbers.header) in _PLACES else 1
