@@ -29,3 +29,10 @@ def test_a_dated_row_has_the_same_id_in_any_file_and_its_twin_another():
 
 def test_an_undated_row_is_new_on_each_occasion():
     assert ids(1, WIN) != ids(2, WIN)
+
+
+def test_undated_rows_differ_and_leave_the_ids_of_dated_ones_alone():
+    dated = WIN | {"time": 0}
+    first, second, third = ids(1, WIN, dated, WIN)
+    assert first != third
+    assert [second] == ids(1, dated)

@@ -1,12 +1,10 @@
-import time
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from rankstream.cli.compiling import announce_compiling
-from rankstream.cli.flags import NO_READING_FLAGS, Format, Reading, assignments
-from rankstream.cli.terminal import say
+from rankstream.cli.flags import NO_READING_FLAGS, Format, Reading
 from rankstream.errors import BadInput
 
 
@@ -32,19 +30,12 @@ def ab(
         format: json is one record.
     """
     announce_compiling()
-    from msgspec.structs import replace
-
     from rankstream.cli import formats
-    from rankstream.cli.intake import Intake
+    from rankstream.cli.intake import given_keys, read_into, seeded_settings
     from rankstream.embedded import Rater
-    from rankstream.settings import load, value
 
-    keys = {key: value(text) for key, text in assignments("--set", set_ or [], "KEY=VALUE").items()}
-    settings = load(config, every_board=keys)
-    settings = replace(settings, boards={"**": {"seed": 0}} | settings.boards)
-    intake = Intake(rater := Rater(settings), reading, settings=settings)
-    intake.take(files, now=time.time_ns() // 1000, occasion=0)
-    say(intake.summary())
+    settings = seeded_settings(config, given_keys(set_))
+    read_into(rater := Rater(settings), settings, files, reading)
     boards = [reading.board] if reading.board else rater.boards()
     if len(boards) != 1:
         raise BadInput(f"the files hold {len(boards):,} boards; expected one, or --board to pick it")

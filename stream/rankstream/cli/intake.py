@@ -1,11 +1,15 @@
-"""Files into a rater, with the account that `rate` and `send` give of them."""
+"""Files into a rater, with the account that the commands give of them."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 
-from rankstream.cli.flags import Reading
+from rankstream.cli.flags import Reading, assignments
 from rankstream.cli.terminal import counted, say
 from rankstream.embedded import Rater
 from rankstream.engine import Receipt
@@ -14,10 +18,31 @@ from rankstream.events.tables import Events, Refusal
 from rankstream.files.contents import Contents
 from rankstream.files.reading import read_files
 from rankstream.methods import METHODS
-from rankstream.settings import Settings
+from rankstream.runtime import keep_freed_memory
+from rankstream.settings import Settings, load, value
 
 _CONFLICT = "repeats with different content"
 _SHOWN = 5  # of the rows that are skipped
+
+
+def given_keys(set_: list[str] | None) -> dict[str, Any]:
+    return {key: value(text) for key, text in assignments("--set", set_ or [], "KEY=VALUE").items()}
+
+
+def seeded_settings(config: Path | None, keys: dict[str, Any], method: str | None = None) -> Settings:
+    """The same files must give the same verdicts. As the first pattern, the seed yields to any that the user sets."""
+    settings = load(config, every_board=keys | ({"method": method} if method else {}))
+    return msgspec.structs.replace(settings, boards={"**": {"seed": 0}} | settings.boards)
+
+
+def read_into(rater: Rater, settings: Settings, files: Sequence[str], flags: Reading) -> None:
+    """For a command that answers from its files alone, and then ends."""
+    keep_freed_memory()
+    intake = Intake(rater, flags, settings=settings)
+    intake.take(files, now=time.time_ns() // 1000, occasion=0)
+    say(intake.summary())
+    for board in sorted(intake.commanded.difference(rater.boards()) if intake.commanded else ()):
+        say(f"{board}: warning: this board has commands but no events; if they are for another, give --board")
 
 
 @dataclass
@@ -63,7 +88,7 @@ class Intake:
         methods = {kind: board.keys.get("method", "") for kind, board in boards.items() if kind in board.kinds}
         if self.flags.start:
             options = replace(self.flags.options(starting=True), board=self.flags.board or next(iter(methods), None))
-            yield from read_files([self.flags.start], options, now, occasion)
+            yield from read_files([self.flags.start], options, now, occasion + len(paths))
         yield from read_files(paths, replace(self.flags.options(), methods=methods), now, occasion)
 
     def _apply(self, events: Events) -> Receipt:

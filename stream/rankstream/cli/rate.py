@@ -1,4 +1,3 @@
-import time
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -6,8 +5,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from rankstream.cli.compiling import announce_compiling
-from rankstream.cli.flags import NO_READING_FLAGS, Count, Format, Reading, assignments
-from rankstream.cli.terminal import say
+from rankstream.cli.flags import NO_READING_FLAGS, Count, Format, Reading
 from rankstream.errors import BadInput
 
 
@@ -52,22 +50,12 @@ def rate(
     if show != "entries" and (season or at or snapshot or tag):
         raise BadInput("--season, --at, --snapshot and --tag go only with --show entries")
     announce_compiling()
-    from msgspec.structs import replace
-
     from rankstream.cli import results
-    from rankstream.cli.intake import Intake
+    from rankstream.cli.intake import given_keys, read_into, seeded_settings
     from rankstream.embedded import Rater
-    from rankstream.settings import load, value
 
-    keys = {key: value(text) for key, text in assignments("--set", set_ or [], "KEY=VALUE").items()}
-    settings = load(config, every_board=keys | ({"method": method} if method else {}))
-    # The same files must give the same verdicts. As the first pattern, this yields to any seed that the user sets.
-    settings = replace(settings, boards={"**": {"seed": 0}} | settings.boards)
-    intake = Intake(rater := Rater(settings), reading, settings=settings)
-    intake.take(files, now=time.time_ns() // 1000, occasion=0)
-    say(intake.summary())
-    for board in sorted(intake.commanded.difference(rater.boards())):
-        say(f"{board}: warning: this board has commands but no events; if they are for another, give --board")
+    settings = seeded_settings(config, given_keys(set_), method)
+    read_into(rater := Rater(settings), settings, files, reading)
     if show == "entries":
         view = partial(rater.leaderboard, limit=limit, tags=tag or (), season=season, at=at, snapshot=snapshot)
         results.leaderboards(list(map(view, rater.boards())), format, limit)

@@ -1,7 +1,6 @@
 """What `backtest` and `tune` share: their flags, and the way from files to each method's trial."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter, validators
 
 from rankstream.cli.compiling import announce_compiling
-from rankstream.cli.flags import Format, Reading, assignments
+from rankstream.cli.flags import Format, Reading
 from rankstream.cli.terminal import printable, say
 from rankstream.errors import BadInput
 
@@ -32,28 +31,25 @@ class Trying:
     """The settings file. Without it, rankstream.toml if there is one."""
 
     def keys(self) -> dict[str, Any]:
-        from rankstream.settings import value
+        from rankstream.cli.intake import given_keys
 
-        return {key: value(text) for key, text in assignments("--set", self.set_, "KEY=VALUE").items()}
+        return given_keys(self.set_)
 
     def trials(self, files: list[str], reading: Reading, tune: bool) -> list[list["Trial"]]:
         """For each board, each method's."""
         announce_compiling()
-        from rankstream.cli.intake import Intake
+        from rankstream.cli.intake import read_into, seeded_settings
         from rankstream.evaluation.archive import Archive
         from rankstream.evaluation.history import predicting
         from rankstream.evaluation.trials import trial
-        from rankstream.settings import load
 
         keys, known = self.keys(), predicting()
         named = list(dict.fromkeys(name.strip() for names in self.method for name in names.split(",")))
         named = named or ([keys["method"]] if "method" in keys else [])
         if wrong := [name for name in named if name not in known]:
             raise BadInput(f"--method is {wrong[0]!r}; expected one that predicts matches: {', '.join(known)}")
-        archive = Archive(load(self.config, every_board=keys | ({"method": named[0]} if len(named) == 1 else {})))
-        intake = Intake(archive, reading, settings=archive.settings)
-        intake.take(files, now=time.time_ns() // 1000, occasion=0)
-        say(intake.summary())
+        archive = Archive(seeded_settings(self.config, keys, named[0] if len(named) == 1 else None))
+        read_into(archive, archive.settings, files, reading)
 
         boards: list[list[Trial]] = []
         with _progress() as (begin, tick):

@@ -9,7 +9,7 @@ from rankstream.columns.fingerprints import fingerprints
 from rankstream.columns.index import distinct, unscoped
 from rankstream.columns.table import filled
 from rankstream.columns.text import Text
-from rankstream.compiled import Array, Bytes, Ints, kernel
+from rankstream.compiled import Array, Bools, Bytes, Ints, kernel
 from rankstream.events.tables import Events
 
 E = TypeVar("E", bound=Events)
@@ -22,17 +22,17 @@ def with_times(events: E, times: Ints | int) -> E:
 
 
 def lacks_ids(events: Events) -> bool:
-    return not events.id.lengths.all()
+    return bool((events.id.starts[1:] == events.id.starts[:-1]).any())
 
 
-def with_ids(events: E, mark: str, *numbers: tuple[Array | int, int]) -> E:
+def with_ids(events: E, mark: str, *numbers: tuple[Array | int, int], among: Bools | bool = True) -> E:
     """Give each event that has no id one made of `mark` and some numbers, each with its count of hex digits.
 
     The ids sort as the numbers do.
     """
-    gaps = events.id.lengths == 0
-    spelled = np.empty((len(events), 1 + sum(digits for _, digits in numbers)), np.uint8)
-    spelled[:, 0], at = ord(mark), 1
+    gaps = (events.id.starts[1:] == events.id.starts[:-1]) & among
+    spelled = np.empty((len(events), len(mark) + sum(digits for _, digits in numbers)), np.uint8)
+    spelled[:, : len(mark)], at = list(mark.encode()), len(mark)
     for number, digits in numbers:
         _spell(np.broadcast_to(number, len(events)).astype(np.uint64), spelled, at, digits)
         at += digits
@@ -40,19 +40,24 @@ def with_ids(events: E, mark: str, *numbers: tuple[Array | int, int]) -> E:
 
 
 def with_content_ids(events: E, occasion: int) -> E:
-    """Ids for one file's rows: from each row's content, and the number of identical rows before it.
+    """Ids for one file's rows. A dated row gets the same id in any file.
 
-    A dated row gets the same id in any file. An undated one says nothing about being the same event as another, so
-    its id also takes in `occasion`, which differs from one reading to the next.
+    An undated one says nothing about being the same event as another, so its id is its place in the file and
+    `occasion`, which differs from one reading to the next.
     """
-    if not lacks_ids(events):
-        return events
-    content = events.replace(source=None, sequence=None, undated=None, time=np.where(events.undated, 0, events.time))
+    if not events.undated.all() and lacks_ids(events):
+        events = _with_dated_ids(events)
+    return with_ids(events, f"u{occasion:x}", (events.source, 8)) if lacks_ids(events) else events
+
+
+def _with_dated_ids(events: E) -> E:
+    """From each row's content, and the number of identical rows before it."""
+    content = events.replace(source=None, sequence=None, undated=None)
     prints = np.stack([fingerprints(content, seed) for seed in (1, 2)], axis=1)
-    prints[events.undated] += np.uint64(occasion * 2 + 1)
+    prints[events.undated] = 0
     twins = distinct(unscoped(Text.of_rows(prints)), 0).row
     earlier = count_off(twins, np.zeros(len(events), np.int32)).astype(np.uint64)
-    return with_ids(events, "f", (prints[:, 0], 15), (prints[:, 1] + earlier, 8))
+    return with_ids(events, "f", (prints[:, 0], 15), (prints[:, 1] + earlier, 8), among=~events.undated)
 
 
 @kernel

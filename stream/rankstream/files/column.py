@@ -16,6 +16,7 @@ from rankstream.events.form import quoted
 from rankstream.files.contents import Unreadable
 
 VALUE = pl.col("value")
+_AT_ONCE = 1 << 15  # values; the copies made on their way out of polars then reuse the same memory
 _NO_VALUE = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "\N{EN DASH}", "\N{EM DASH}", "?", "*", "tbd"]
 
 
@@ -91,8 +92,11 @@ def evaluate(values: pl.Series, expression: pl.Expr) -> pl.Series:
 
 
 def text_cells(values: pl.Series) -> Cells:
-    data = bytearray(values.str.join("").cast(pl.Binary).item())
-    text = Text(starts_of(values.str.len_bytes().fill_null(0).to_numpy()), np.frombuffer(data, np.uint8))
+    starts = starts_of(values.str.len_bytes().fill_null(0).to_numpy())
+    text = Text(starts, np.empty(starts[-1], np.uint8))
+    for first in range(0, len(values), _AT_ONCE):
+        data = values[first : first + _AT_ONCE].str.join("").cast(pl.Binary).item()
+        text.items[starts[first] : starts[first] + len(data)] = np.frombuffer(data, np.uint8)
     return Cells(len(values), kind=values.is_not_null().to_numpy() * np.uint8(TEXT), text=text)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rankstream.errors import BadInput
 from rankstream.files.contents import Unreadable
+from rankstream.files.options import Options
 
 
 def load(path: str | Path) -> bytes:
@@ -21,6 +22,9 @@ def load(path: str | Path) -> bytes:
 
 
 def as_utf8(data: bytes, encoding: str) -> bytes:
+    """With lines that end in a line feed."""
+    if encoding == Options.encoding and data.isascii() and b"\r" not in data:
+        return data
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding).read().encode()
     except LookupError:
