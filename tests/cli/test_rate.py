@@ -126,3 +126,15 @@ def test_a_mistake_is_one_line_and_status_2(run, arguments, cause):
     result = run("rate", *arguments, f=ONE_WIN)
     assert (result.status, result.out, len(result.err.splitlines())) == (2, "", 1)
     assert cause in result.err
+
+
+@pytest.mark.parametrize(("header", "cell"), [("weight", "66"), ("weight", "welter"), ("played", "12")])
+def test_a_column_that_may_be_a_boxers_own_is_ignored_with_a_note(run, header, cell):
+    result = run("rate", "f", "--format", "csv", f=f"winner,loser,{header}\nann,bob,{cell}\n")
+    assert result.out == run("rate", "f", "--format", "csv", f="winner,loser\nann,bob\n").out
+    assert f"{header} is ignored" in result.err
+
+
+def test_a_weight_counts_when_its_column_is_named(run):
+    flags = "--format", "csv", "--column", "weight=weight", "--set", "k=10"
+    assert "ann,1515" in run("rate", "f", *flags, f="winner,loser,weight\nann,bob,3\n").out

@@ -92,10 +92,23 @@ def _draft(layout: Layout, columns: Columns, rows: Bools, sheet: Sheet, options:
     for field in layout.tentative:
         if not holds_numbers(columns[field]):
             del columns[field]
+    for field in _players_own(layout, columns, options):
+        cure = f"; if it is the match's, give --column weight={columns[field].header}" * (field == "weight")
+        notes.append(f"{columns.pop(field).header} is ignored, since it may be a player's own{cure}")
     if renamed := [f"{field}={column.header}" for field, column in columns.items() if field != column.header]:
         notes.append(f"columns {', '.join(renamed)}")
     fields = read_fields(layout, columns, sheet.separator, options, faults)
     return gathered(Draft(fields, places, faults), columns, notes)
+
+
+def _players_own(layout: Layout, columns: Columns, options: Options) -> list[str]:
+    """The fields whose columns may hold a boxer's weight, or a team's count of games."""
+    if layout.kind != "match":
+        return []
+    own_format = layout.headers.get("a") == "a" or "teams" in layout.headers
+    meant = own_format or "weight" in options.columns or options.methods.get("matches") == "pagerank"
+    doubtful = {"weight": not meant, "played": "played" in columns and holds_numbers(columns["played"])}
+    return [field for field, doubt in doubtful.items() if doubt and field in columns]
 
 
 def _add_defaults(fields: dict[str, Cells], row_numbers: Ints, options: Options) -> None:
