@@ -33,13 +33,12 @@ class BradleyTerry(FittedMatches, frozen=True, kw_only=True):
     def fit(self, events: Matches) -> Fit:
         design, home, weight, won, drawn = compare(events, list(events.features.values()))
         entries, prior = events.entries, max(self.prior, _LEAST_PRIOR)
-        fitted, curvature = maximise(design, np.where(home, self.home_advantage / POINTS, 0.0), weight, won, prior)
-        group = _groups(design, entries)
+        group, offset = _groups(design, entries), np.where(home, self.home_advantage / POINTS, 0.0)
+        fitted, curvature = maximise(design, offset, weight, won, prior, group)
         dispersion = max(1 - drawn / (curvature.sum() + 1), 0.05)
         reach = Z95 * POINTS * np.sqrt(dispersion * variances(design, curvature, prior, group))
 
-        strength = fitted[:entries] - (np.bincount(group, fitted[:entries]) / np.bincount(group))[group]
-        rating = tied(_MEAN + POINTS * strength, 1e-9)
+        rating = tied(_MEAN + POINTS * fitted[:entries], 1e-9)
         low, high = rating - reach[:entries], rating + reach[:entries]
         best, worst = 1 + _surely_above(low, high, group), entries - _surely_above(-high, -low, group)
         fields = {"low": low, "high": high, "best_rank": best, "worst_rank": worst}

@@ -16,10 +16,13 @@ _DESCENT_STEPS = 2000
 _Rows = tuple[Array, Array, Floats]  # where each row starts, and the column and the value of each cell
 
 
-def maximise(design: Any, offset: Floats, weight: Floats, won: Floats, prior: float) -> tuple[Floats, Floats]:
+def maximise(
+    design: Any, offset: Floats, weight: Floats, won: Floats, prior: float, group: Ints
+) -> tuple[Floats, Floats]:
     """The x that maximises Σ won·log p + (weight - won)·log(1 - p) - prior·|x|²/2, where p = σ(design·x + offset).
 
     Also each row's curvature there, weight·p·(1 - p). Newton's method, with a step halved while it overshoots.
+    The first coefficients have a `group`. No row depends on a group's mean, so the prior puts it at 0.
     """
     rows, x, curvature = _rows(design), np.zeros(design.shape[1]), np.empty(len(weight))
 
@@ -31,6 +34,8 @@ def maximise(design: Any, offset: Floats, weight: Floats, won: Floats, prior: fl
     gradient, diagonal = slopes(x)
     for _ in range(_ROUNDS):
         step = _newton_step(rows, curvature, prior, diagonal, gradient)
+        # A mean that strayed would take a round of its own to come back, as only the prior pulls on it.
+        step[: len(group)] -= (np.bincount(group, step[: len(group)]) / np.bincount(group))[group]
         # The diagonal makes the test the same whatever the scale of a feature.
         if max(np.abs(step).max(), np.abs(step * np.sqrt(diagonal / weight.sum())).max()) < _SETTLED:
             return x + step, curvature
