@@ -8,8 +8,7 @@ import msgspec
 from rankstream import __version__
 from rankstream.api.posting import KEY, Cause
 from rankstream.api.routes import JSON, Route
-
-_REFERENCE = "#/components/schemas/{name}"
+from rankstream.schemas import Components
 
 
 class Error(TypedDict):
@@ -18,16 +17,8 @@ class Error(TypedDict):
 
 
 def document(routes: Sequence[Route]) -> dict[str, Any]:
-    components: dict[str, Any] = {}
-
-    def schema(of: Any) -> Any:
-        if isinstance(of, tuple):  # one of these, or an array of them
-            one = {"anyOf": list(map(schema, of))}
-            return {"anyOf": [one, {"type": "array", "items": one}]}
-        (made,), parts = msgspec.json.schema_components([of], ref_template=_REFERENCE)
-        components.update(parts)
-        return made
-
+    components = Components()
+    schema = components.schema
     paths: dict[str, Any] = {}
     for route in routes:
         answer = {"schema": schema(route.answer)} if route.media == JSON else {}
@@ -49,7 +40,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
         "openapi": "3.1.0",
         "info": {"title": "rankstream", "version": __version__},
         "paths": paths,
-        "components": {"schemas": components, "securitySchemes": tokens},
+        "components": {"schemas": components.named, "securitySchemes": tokens},
     }
 
 

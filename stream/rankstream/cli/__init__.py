@@ -16,6 +16,7 @@ from rankstream.cli.compare import compare
 from rankstream.cli.demo import demo
 from rankstream.cli.export import export
 from rankstream.cli.rate import rate
+from rankstream.cli.schemas import schemas
 from rankstream.cli.send import send
 from rankstream.cli.serve import serve
 from rankstream.cli.simulate import simulate
@@ -48,6 +49,7 @@ _COMMANDS: list[Callable[..., None]] = [
     tune,
     export,
     topics,
+    schemas,
     ab,
     compare,
     simulate,
