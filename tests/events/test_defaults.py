@@ -1,6 +1,6 @@
 import numpy as np
 
-from rankstream.events.defaults import with_content_ids, with_ids, with_times
+from rankstream.events.defaults import ContentIds, with_ids, with_times
 from tests.events.reading import decoded
 
 WIN = {"winner": "x", "loser": "y"}
@@ -17,7 +17,7 @@ def test_derived_ids_sort_as_their_numbers_and_leave_given_ones_alone():
 
 
 def ids(occasion, *rows):
-    return with_content_ids(decoded("match", *rows).events, occasion).id.strings()
+    return ContentIds(occasion).fill(decoded("match", *rows).events).id.strings()
 
 
 def test_a_dated_row_has_the_same_id_in_any_file_and_its_twin_another():
@@ -25,6 +25,11 @@ def test_a_dated_row_has_the_same_id_in_any_file_and_its_twin_another():
     first, second = ids(1, row, row)
     assert first != second
     assert ids(2, other, row | {"sequence": 5}, row)[1:] == [first, second]
+
+
+def test_twins_are_counted_across_batches():
+    row, giver = WIN | {"time": 1}, ContentIds(1)
+    assert [giver.fill(decoded("match", row).events).id.strings()[0] for _ in range(2)] == ids(1, row, row)
 
 
 def test_an_undated_row_is_new_on_each_occasion():

@@ -14,7 +14,7 @@ from rankstream.cli.terminal import counted, say
 from rankstream.embedded import Rater
 from rankstream.engine import Receipt
 from rankstream.errors import BadInput
-from rankstream.events.tables import Events, Refusal
+from rankstream.events.tables import Commands, Events, Refusal
 from rankstream.files.contents import Contents
 from rankstream.files.reading import read_files
 from rankstream.methods import METHODS
@@ -22,6 +22,7 @@ from rankstream.runtime import keep_freed_memory
 from rankstream.settings import Settings, load, value
 
 _CONFLICT = "repeats with different content"
+_UNPLACED = "a season or an adjustment needs a time here, to say where it falls among the other events"
 _SHOWN = 5  # of the rows that are skipped
 
 
@@ -59,15 +60,16 @@ class Intake:
     _total: Receipt = field(default_factory=Receipt)
     _rows: int = 0
     _unplayed: int = 0
+    _undated: bool = False
 
     def take(self, paths: Sequence[str], now: int, occasion: int) -> None:
         for contents in self._read(paths, now, occasion):
-            for note in contents.notes:
-                say(f"{contents.name}: {note}")
             receipt = Receipt()
             for events, refusals in contents.batches:
                 receipt += self._apply(events)
                 receipt.refusals += refusals
+            for note in contents.notes:
+                say(f"{contents.name}: {note}")
             self._report(contents, sorted(receipt.refusals))
             self._total += receipt
             self._rows += contents.rows
@@ -92,6 +94,12 @@ class Intake:
         yield from read_files(paths, replace(self.flags.options(), methods=methods), now, occasion)
 
     def _apply(self, events: Events) -> Receipt:
+        unplaced = []
+        if not isinstance(events, Commands):
+            self._undated |= bool(events.undated.any())
+        elif self._undated or not self.keep:
+            unplaced = [Refusal(source, _UNPLACED) for source in events.source[events.unplaced].tolist()]
+            events = events[~events.unplaced]
         receipt = self.rater.apply(events)
         if events.kind == "commands":
             self.commanded.update(events.board_name.strings())
@@ -100,6 +108,7 @@ class Intake:
                 # Whether a command can be carried out depends on events that only the running system has.
                 receipt.refusals = [refusal for refusal in receipt.refusals if _CONFLICT in refusal.cause]
             self.kept.append(events[~np.isin(events.source, [refusal.source for refusal in receipt.refusals])])
+        receipt.refusals += unplaced
         return receipt
 
     def _report(self, contents: Contents, refusals: list[Refusal]) -> None:

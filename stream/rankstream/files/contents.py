@@ -1,5 +1,6 @@
 """What comes of reading one file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from rankstream.events.checking import Checked
@@ -7,7 +8,7 @@ from rankstream.events.checking import Checked
 
 @dataclass
 class Contents:
-    batches: list[Checked] = field(default_factory=list)  # one for each type of event
+    batches: Iterable[Checked] = ()  # made as they are taken, once; `notes` is complete only after the last
     rows: int = 0  # good, bad and unplayed, but not empty
     unplayed: int = 0
     notes: list[str] = field(default_factory=list)  # what was assumed, and what looks like a slip

@@ -1,15 +1,16 @@
 """Files to checked events: each file's format is known from its first bytes, so standard input needs no flag."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rankstream.errors import BadInput
-from rankstream.events.defaults import with_content_ids
+from rankstream.events.checking import Checked
+from rankstream.events.defaults import ContentIds
 from rankstream.files import records
 from rankstream.files.contents import Contents, Unreadable
 from rankstream.files.options import Options
-from rankstream.files.slips import slips
+from rankstream.files.slips import Slips
 from rankstream.files.sources import as_utf8, load
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
@@ -27,12 +28,17 @@ def read_files(paths: Sequence[str | Path], options: Options, now: int, occasion
             _read(Path(path), load(path), contents, options, now, first=rows + 1)
         except Unreadable as error:
             raise BadInput(f"{contents.place(error.source)}: {error}") from None
-        contents.batches = [
-            batch._replace(events=with_content_ids(batch.events, occasion + index)) for batch in contents.batches
-        ]
-        contents.notes += [note for batch in contents.batches for note in slips(batch.events)]
+        contents.batches = _finished(contents.batches, contents.notes, occasion + index)
         rows += contents.rows
         yield contents
+
+
+def _finished(batches: Iterable[Checked], notes: list[str], occasion: int) -> Iterator[Checked]:
+    ids, slips = ContentIds(occasion), Slips()
+    for batch in batches:
+        slips.watch(batch.events)
+        yield batch._replace(events=ids.fill(batch.events))
+    notes += slips.notes()
 
 
 def _read(path: Path, data: bytes, contents: Contents, options: Options, now: int, first: int) -> None:

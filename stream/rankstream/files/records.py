@@ -1,5 +1,6 @@
 """JSON files: an array of objects, or one object to a line. In the events' own fields they are read as Kafka's are."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import compress
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 from rankstream.columns.table import filled
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Ints
+from rankstream.events.checking import Checked
 from rankstream.events.decoding import decode_mixed
 from rankstream.events.schema import TELLTALES
 from rankstream.files.contents import Contents, Unreadable
@@ -73,7 +75,10 @@ def in_own_fields(records: Records, options: Options) -> bool:
 
 
 def read(records: Records, contents: Contents, options: Options, now: int, first: int) -> None:
-    contents.rows = len(records.texts)
+    contents.rows, contents.batches = len(records.texts), _checked(records, options, now, first)
+
+
+def _checked(records: Records, options: Options, now: int, first: int) -> Iterator[Checked]:
     for batch in decode_mixed(list(records.texts), records.source, now):
         events = batch.events
         rows = np.searchsorted(records.source, events.source)
@@ -81,7 +86,7 @@ def read(records: Records, contents: Contents, options: Options, now: int, first
         if options.board and (gaps := _lack(records, rows, "board")).any():
             boards = Text.of([options.board])[np.zeros(gaps.sum(), np.int32)]
             events = events.replace(board_name=filled(events.board_name, gaps, boards))
-        contents.batches.append(batch._replace(events=events))
+        yield batch._replace(events=events)
 
 
 def _lack(records: Records, rows: Ints, field: str) -> Bools:

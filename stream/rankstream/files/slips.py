@@ -1,7 +1,9 @@
 """Names that are probably slips. Ids are exact, so they are rated as they are, but the user is told."""
 
 import unicodedata
+from collections.abc import Iterator
 
+from rankstream.columns.table import concat
 from rankstream.columns.text import Text
 from rankstream.events.form import quoted
 from rankstream.events.tables import Events
@@ -10,14 +12,27 @@ _COMPARED = 100_000  # such slips come from typing, and no typed file is longer
 _SUMMARIES = {"total", "totals", "grand total", "sum", "average", "mean"}
 
 
-def slips(events: Events) -> list[str]:
-    """A note for each kind that there is."""
-    return _lookalikes(events.parts.items.name) + _lookalikes(events.voter_name) + _summary(events)
+class Slips:
+    """It keeps the first of a file's events of each kind, and the last."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, Events] = {}
+        self._last: dict[str, Events] = {}
+
+    def watch(self, events: Events) -> None:
+        if len(events):
+            self._last[events.kind], first = events[-1:], self._first.get(events.kind, events[:0])
+            if len(first) < _COMPARED:
+                self._first[events.kind] = concat([first, events])
+
+    def notes(self) -> Iterator[str]:
+        for kind, first in self._first.items():
+            yield from _lookalikes(first.parts.items.name) + _lookalikes(first.voter_name) + _summary(self._last[kind])
 
 
-def _summary(events: Events) -> list[str]:
+def _summary(last: Events) -> list[str]:
     """A spreadsheet's last row. Where an event has several names, it lacks the others and is refused."""
-    names = events[-1:].parts.items.name.strings()
+    names = last.parts.items.name.strings()
     if len(names) == 1 and names[0].casefold().removesuffix(":") in _SUMMARIES:
         return [f"the last row, {quoted(names[0])}, looks like a summary of the others, but counts as an entry"]
     return []

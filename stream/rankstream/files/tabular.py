@@ -1,8 +1,9 @@
 """A sheet's rows to checked events."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from rankstream.columns.growing import Growing
 from rankstream.columns.table import filled
 from rankstream.columns.text import Text
 from rankstream.compiled import Bools, Ints
@@ -23,16 +24,17 @@ _AT_ONCE = 1 << 15  # events; what checking them needs in passing then stays sma
 
 def read(sheet: Sheet, contents: Contents, options: Options, now: int, first: int) -> None:
     drafts, kept = _drafts(sheet, contents, options)
-    row_numbers = np.cumsum(kept, dtype=np.int64) + (first - 1)
+    contents.batches = _checked(drafts, sheet.source, np.cumsum(kept, dtype=np.int64) + (first - 1), options, now)
+
+
+def _checked(
+    drafts: dict[Type, list[Draft]], source: Ints, row_numbers: Ints, options: Options, now: int
+) -> Iterator[Checked]:
     # Commands come last, since a fold or a freeze needs its events.
     for kind in sorted(drafts, key=lambda kind: kind == "command"):
-        events, refusals = Growing(check(kind, {}, sheet.source[:0], now).events), []
-        for fields, rows, faults in (piece for draft in drafts[kind] for piece in draft.pieces(_AT_ONCE)):
+        for fields, rows, faults in (piece for draft in drafts.pop(kind) for piece in draft.pieces(_AT_ONCE)):
             _add_defaults(fields, row_numbers[rows], options)
-            checked = check(kind, fields, sheet.source[rows], now, faults)
-            events.extend(checked.events)
-            refusals += checked.refusals
-        contents.batches.append(Checked(events.rows, sorted(refusals)))
+            yield check(kind, fields, source[rows], now, faults)
 
 
 def _drafts(sheet: Sheet, contents: Contents, options: Options) -> tuple[dict[Type, list[Draft]], Bools]:
