@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 import numba
@@ -35,8 +36,10 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 
 def _sources(function: Any) -> set[int]:
-    """A checksum of the file of a compiled function, and of each one that it calls."""
-    callees = (getattr(function.__globals__.get(name), "py_func", None) for name in function.__code__.co_names)
+    """A checksum of the file of a compiled function, and of each one that it calls, as `step` or as `module.step`."""
+    names, own = function.__code__.co_names, function.__globals__
+    scopes = [own, *(vars(own[name]) for name in names if isinstance(own.get(name), ModuleType))]
+    callees = (getattr(scope.get(name), "py_func", None) for scope in scopes for name in names)
     others = (_sources(callee) for callee in callees if callee not in (None, function))
     return {_checksum(function.__code__.co_filename), _checksum(__file__)}.union(*others)
 
