@@ -35,6 +35,25 @@ def play(worker, id):
         worker.api.get("boards", board, "events", id, wait=60)
 
 
+def test_an_undated_season_keeps_its_place_in_a_request(workers):
+    season = {"board": "seasonal", "action": "season", "name": "two"}
+    events = [{"board": "seasonal", "winner": a, "loser": b} for a, b in ("ab", "cd")]
+    api = workers[0].api
+    api.ask("/events", [events[0], season, events[1]], bearer(WRITE)).ok()
+
+    def rated():
+        board = api.ask("/boards/seasonal").json()
+        return board.get("events") == 2 and board.get("season") and board
+
+    assert [entry["id"] for entry in until(rated, "the season")["entries"]] == ["c", "d"]
+
+
+def test_a_parameter_that_a_route_lacks_is_refused_and_not_ignored(workers):
+    for worker in workers:
+        answer = worker.api.ask(path("boards", BOARDS[0], "entries", "a") + "?season=two")
+        assert (answer.status, answer.json()["error"]) == (400, 'this route has no parameter "season"')
+
+
 def test_a_request_repeated_under_its_key_on_another_worker_counts_once_and_keeps_its_order(workers):
     events = [win("a", "b", "z"), win("b", "a", "y"), win("c", "d")]
     for worker in workers:

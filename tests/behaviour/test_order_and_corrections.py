@@ -112,3 +112,10 @@ def test_a_random_history_with_corrections_gives_the_reference(shell):
     expected = reference.entries(events, "chess", "elo")
     assert shell.ratings() == approx({name: entry["rating"] for name, entry in expected.items()}, abs=1e-9)
     assert shell.leaderboard()["events"] == len(reference.in_force(events, "chess"))
+
+
+def test_a_season_command_that_is_sent_again_does_not_empty_the_board(shell):
+    season = {"type": "command", "action": "season", "name": "two"}
+    win = {"type": "match", "winner": "c", "loser": "d"}
+    shell.arrive(win | {"time": 1}, season | {"time": 2}, win | {"time": 3}, season | {"time": 4})
+    assert shell.ratings() == {"c": 1516, "d": 1484}

@@ -138,3 +138,8 @@ def test_a_column_that_may_be_a_boxers_own_is_ignored_with_a_note(run, header, c
 def test_a_weight_counts_when_its_column_is_named(run):
     flags = "--format", "csv", "--column", "weight=weight", "--set", "k=10"
     assert "ann,1515" in run("rate", "f", *flags, f="winner,loser,weight\nann,bob,3\n").out
+
+
+def test_an_undated_season_has_no_place_in_a_file(run):
+    result = run("rate", "f", f='{"winner":"a","loser":"b"}\n{"action":"season","name":"two"}\n')
+    assert (result.status, "line 2: a season or an adjustment needs a time" in result.err) == (2, True)

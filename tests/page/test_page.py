@@ -246,8 +246,6 @@ def test_a_read_token_given_to_the_browser_opens_the_page(start_server, visit):
     server.post("private", beat("ann", "bob"), token=write)
     refused = visit(server, failing=True, password="wrong")
     expect(refused.locator("h1")).to_have_text("This server needs a token")
-    if any(", Bearer" in header["value"] for header in refused.request.get(f"{server.url}/boards").headers_array):
-        pytest.xfail("Chromium ignores a Basic challenge that shares its header with Bearer")
     expect(visit(server, password=read).locator(NAMES)).to_have_text(["ann", "bob"])
 
 

@@ -57,7 +57,8 @@ class Access:
         if reader and right == "write":
             raise Denied(403, "this needs the write token")
         if not (reader or writer):
-            challenge = 'Basic realm="rankstream", Bearer' if right == "read" else "Bearer"
+            # Basic alone, since Chromium ignores a challenge that shares its header with another.
+            challenge = 'Basic realm="rankstream"' if right == "read" else "Bearer"
             cause = f"this needs the {right} token, as the header Authorization: Bearer TOKEN"
             raise Denied(401, cause, {"WWW-Authenticate": challenge})
 

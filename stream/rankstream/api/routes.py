@@ -17,6 +17,7 @@ from rankstream.api.shell import Shell
 from rankstream.arrivals import Arrivals
 from rankstream.engine import Engine, Queries
 from rankstream.errors import BadInput
+from rankstream.events.form import quoted
 
 MAX_REQUEST_BYTES = 16 << 20
 JSON = "application/json"
@@ -93,6 +94,8 @@ class Route:
 
     def arguments(self, request: web.Request) -> dict[str, Any]:
         """The query beats the path, because browsers cannot put the names "." and ".." in a path."""
+        if unknown := sorted(request.query.keys() - {*self.parameters.__struct_fields__, *request.match_info}):
+            raise BadInput(f"this route has no parameter {quoted(unknown[0])}")
         given: dict[str, Any] = {**request.match_info, **request.query}
         given |= {name: request.query.getall(name) for name in self._repeatable if name in given}
         try:

@@ -10,7 +10,7 @@ import numpy as np
 from rankstream.boards.announcing import records
 from rankstream.boards.board import Board
 from rankstream.boards.log import EXCLUDED, LISTED
-from rankstream.boards.ranking import UNRANKED
+from rankstream.boards.ranking import UNRANKED, Run
 from rankstream.boards.sequential import SequentialBoard
 from rankstream.boards.standings import Standings
 from rankstream.columns.text import Text
@@ -48,8 +48,9 @@ def search(standings: Standings, text: str, limit: int) -> Ints:
     found = _holding(standings.names.of(standings.number, shown), sought)
     if standings.profiles:
         found = np.union1d(found, _holding(standings.profiles.names(shown), sought))
-    entries, exact = shown[found], standings.find(text)
-    return entries[np.lexsort([standings.columns["_key"][entries], entries != exact])][:limit]
+    keys = np.minimum(standings.columns["_key"][shown[found]], UNRANKED - 1)  # so that the provisional come last
+    keys[shown[found] == standings.find(text)] = np.iinfo(np.int64).min
+    return Run.sorted(keys, shown[found], standings.ids).entries[:limit]
 
 
 def _holding(names: Text, sought: bytes) -> Ints:

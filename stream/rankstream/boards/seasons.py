@@ -27,7 +27,9 @@ class Seasons:
     def update(self, timeline: Timeline, position: int, folded: int, commands: Commands | None) -> None:
         """The timeline has changed from `position` on. `folded` is the time of the latest event before its first."""
         if commands is not None:
-            self._called = list(map(Season, commands.time.tolist(), commands.label.strings()))
+            # A name starts one season, so that a command which is sent twice does not empty the board twice.
+            starts = dict(reversed(list(zip(commands.label.strings(), commands.time.tolist(), strict=True))))
+            self._called = [Season(starts[name], name) for name in dict.fromkeys(commands.label.strings())]
         if calendar := self._calendar:
             settled = timeline.time_at(position - 1)
             del self._scheduled[bisect_right(self._scheduled, settled, key=_start) :]

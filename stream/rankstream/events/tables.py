@@ -122,6 +122,11 @@ class Commands(Events):
     losses: Ints = numbers(np.int64)
     events: Ints = numbers(np.int64)
 
+    @property
+    def unplaced(self) -> Bools:
+        """The seasons and adjustments that have no time, which alone says where they fall among the events."""
+        return self.undated & np.isin(self.action, [Action.SEASON, Action.ADJUST])
+
     def subjects(self) -> Ints:
         """One number for each command's board and entry together, in a log. A board alone has one too."""
         entries = np.full(len(self), -2)  # an unknown name is -1
