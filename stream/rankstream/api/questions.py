@@ -9,7 +9,6 @@ import msgspec
 from msgspec import Meta
 
 from rankstream.api.routes import Call, Routes, slowly
-from rankstream.api.verdicts import made
 from rankstream.engine import Queries
 from rankstream.errors import BadInput, NotFound
 from rankstream.events.schema import Match
@@ -167,7 +166,7 @@ async def reviewer(call: Call, board: str, id: str) -> Reviewer:
 @route("/boards/{board}/verdicts")
 async def verdicts(call: Call, board: str, limit: Limit = MAX_PAGE, offset: Offset = 0) -> Verdicts:
     """The pairs' verdicts, in the order in which they were made."""
-    return {"verdicts": await slowly(made, call.engine, board, limit, offset)}
+    return {"verdicts": await slowly(call.queries.past_verdicts, board, limit, offset)}
 
 
 @route("/boards/{board}/ab")

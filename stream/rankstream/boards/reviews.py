@@ -13,7 +13,7 @@ from rankstream.boards.names import is_mask
 from rankstream.boards.pairs import draw
 from rankstream.boards.standings import Ratings
 from rankstream.boards.timeline import Change
-from rankstream.boards.verdicts import Answers
+from rankstream.boards.verdicts import Answers, Decisions
 from rankstream.boards.voices import Voices
 from rankstream.columns.arrays import NO_ROWS, renumbered
 from rankstream.columns.text import Text
@@ -66,9 +66,20 @@ class ReviewBoard(FittedBoard[Reviews]):
             names = self._names(parts[new].ravel())
             return draw(self.settings.cardinal, self._key, self.name, parts[new], names, scores[new])
 
-        decisions = self.ledger.verdicts.decide(self.number, parts, drawn)
+        return self._told(ids, parts, self.ledger.verdicts.decide(self.number, parts, drawn))
+
+    def past_verdicts(self, start: int, stop: int | None) -> list[Verdict]:
+        """In the order in which they were made."""
+        rows = self.ledger.verdicts.answers.pair
+        pairs = self.log.rows[rows[self.log.rows.board[rows] == self.number][start:stop]]
+        parts = pairs.parts.items.entry.reshape(-1, 4)
+        decisions = self.ledger.verdicts.decide(self.number, parts, lambda none: (none, np.empty(0)))
+        return self._told(pairs.id, parts, decisions)
+
+    def _told(self, ids: Text, parts: Ints, decisions: Decisions) -> list[Verdict]:
+        """Less those about an item that is hidden or erased."""
         winners, losers = self._names(decisions.winner), self._names(parts[:, 0] + parts[:, 2] - decisions.winner)
-        shown = np.flatnonzero(~is_mask(winners) & ~is_mask(losers))
+        shown = np.flatnonzero(~(is_mask(winners) | is_mask(losers) | np.isin(parts[:, ::2], self._hidden).any(axis=1)))
         rules = ["same-reviewer" if same else "cardinal" for same in (parts[:, 1] == parts[:, 3])[shown].tolist()]
         texts = (column[shown].strings() for column in (ids, winners, losers))
         return list(map(Verdict, [self.name] * len(rules), *texts, decisions.probability[shown].tolist(), rules))

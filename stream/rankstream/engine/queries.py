@@ -9,12 +9,13 @@ import numpy as np
 from rankstream.boards import lookups, panels
 from rankstream.boards.board import Board
 from rankstream.boards.predicting import predict
+from rankstream.boards.reviews import ReviewBoard
 from rankstream.boards.standings import Standings
 from rankstream.engine.engine import Engine
 from rankstream.errors import BadInput, NotFound
 from rankstream.events.form import quoted
 from rankstream.events.schema import Match
-from rankstream.outputs import ABTest, AdjustedReview, Changes, Entry, Leaderboard, Moment, Reviewer, Season
+from rankstream.outputs import ABTest, AdjustedReview, Changes, Entry, Leaderboard, Moment, Reviewer, Season, Verdict
 
 
 class Queries:
@@ -100,6 +101,13 @@ class Queries:
         """Each score of an item, or of all, with its reviewer's offset. Slow."""
         with self._board(board) as rated:
             return panels.reviews(rated, None if item is None else _find(rated.display.standings, item))
+
+    def past_verdicts(self, board: str, limit: int = 0, offset: int = 0) -> list[Verdict]:
+        """The pairs' verdicts, in the order in which they were made. Slow."""
+        with self._board(board) as rated:
+            if not isinstance(rated, ReviewBoard):
+                raise BadInput(f"board {quoted(board)} holds {rated.kind}; only reviews have verdicts")
+            return rated.past_verdicts(offset, offset + limit if limit else None)
 
     def ab(self, board: str, a: str, b: str) -> ABTest:
         """Wang and Shah's A/B test of two items, and its baselines. The same reviews give the same answer. Slow."""
