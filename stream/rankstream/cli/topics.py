@@ -3,13 +3,14 @@ from rankstream.cli.terminal import counted, say
 
 
 def topics(*, create: bool = False, connection: Connection = NO_CONNECTION_FLAGS) -> None:
-    """List the topics that rankstream needs, with their configuration.
+    """List the topics that rankstream needs, with their configuration, and a worker's ACLs.
 
     Args:
         create: Make those that are missing. Only this needs a broker.
     """
     import asyncio
 
+    from rankstream.kafka.acls import worker_rights
     from rankstream.kafka.topics import Topics
 
     needed = Topics(connection.settings().kafka)
@@ -18,5 +19,8 @@ def topics(*, create: bool = False, connection: Connection = NO_CONNECTION_FLAGS
         print(
             f"{name} ({purpose})\n   ", f"partitions={partitions}", *(f"{key}={value}" for key, value in config.items())
         )
+    print("\nA worker's ACLs, each for kafka-acls.sh --add --allow-principal User:NAME")
+    for right in worker_rights(needed):
+        print("   ", right.flags())
     if create:
         say(f"{counted(len(made), 'topic')} created, {len(needed.all()) - len(made)} already there")

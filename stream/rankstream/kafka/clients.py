@@ -7,11 +7,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaClient, AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaConnectionError, KafkaError
 
 from rankstream.errors import RankstreamError
+from rankstream.kafka.credentials import credentials
+from rankstream.kafka.reaching import reach
 from rankstream.settings import Kafka
 
 BATCH_BYTES = 1_000_000  # under a broker's default limit, whoever made the topic
@@ -27,6 +29,7 @@ def connection(kafka: Kafka) -> dict[str, Any]:
         "bootstrap_servers": kafka.brokers,
         "client_id": "rankstream",
         "request_timeout_ms": _REQUEST_SECONDS * 1000,
+        **credentials(kafka),
     }
 
 
@@ -50,6 +53,18 @@ def admin(kafka: Kafka) -> AIOKafkaAdminClient:
     return AIOKafkaAdminClient(**connection(kafka))
 
 
+class Asker(AIOKafkaClient):  # type: ignore[misc]
+    """For requests that the admin client does not offer."""
+
+    def __init__(self, kafka: Kafka) -> None:
+        super().__init__(**connection(kafka))
+
+    start, stop = AIOKafkaClient.bootstrap, AIOKafkaClient.close
+
+    async def ask(self, request: Any) -> Any:
+        return await answer(lambda: self.send(self.get_random_node(), request))
+
+
 async def answer(request: Callable[..., Awaitable[Any]], *arguments: Any) -> Any:
     """An admin client asks one broker at random, and a cluster goes on listing a dead one for some seconds."""
     deadline = time.monotonic() + _REQUEST_SECONDS
@@ -69,6 +84,7 @@ async def connected(kafka: Kafka, client: Any) -> AsyncIterator[Any]:
         await client.start()
         yield client
     except KafkaConnectionError:
+        await reach(kafka)
         raise RankstreamError(f"no Kafka broker answers at {kafka.brokers}; set --brokers or kafka.brokers") from None
     except KafkaError as error:
         raise RankstreamError(f"Kafka at {kafka.brokers}: {error}") from error

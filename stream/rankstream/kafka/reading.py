@@ -10,6 +10,7 @@ from rankstream.engine import Engine
 from rankstream.errors import BadInput, LostState, RankstreamError
 from rankstream.events.form import quoted
 from rankstream.kafka.clients import connected, reader
+from rankstream.kafka.rights import Right, require
 from rankstream.kafka.sharding import shard_of
 from rankstream.kafka.topics import Topics
 from rankstream.kafka.writing import partition_of
@@ -65,6 +66,7 @@ def restore(stored: dict[bytes, bytes], key: Any, value: bytes | None) -> None:
 
 
 async def _partitions(topics: Topics, topic: str) -> int:
+    await require(topics.kafka, [Right("topic", topic, ("Read",))])
     if topic not in (existing := await topics.existing()):
         raise RankstreamError(f"there is no topic {topic}; start a worker, or check --prefix")
     return existing[topic]

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from aiokafka.admin import NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-from aiokafka.errors import NoError, TopicAlreadyExistsError, for_code
+from aiokafka.errors import NoError, TopicAlreadyExistsError, TopicAuthorizationFailedError, for_code
 
 from rankstream.errors import BadState, RankstreamError
 from rankstream.events.schema import Type
 from rankstream.kafka.clients import MESSAGE_BYTES, admin, answer, connected
+from rankstream.kafka.rights import Right, require
 from rankstream.settings import Kafka, seconds
 
 _INPUTS: dict[Type, str] = {
@@ -45,6 +46,7 @@ class Topics:
         # The count is in the name so that every worker can see what it was at first, whichever shards it holds.
         self.shards = f"{self.group}-shards-{kafka.shards}"
         self.changelog = f"{self.group}-state-changelog"
+        self.transactions = f"{self.group}-shard-"  # and the shard's number
 
     def all(self) -> list[Topic]:
         partitions, shards = self.kafka.partitions, self.kafka.shards
@@ -93,6 +95,8 @@ class Topics:
 
     async def create(self) -> list[str]:
         """Make the topics that are missing, check the internal ones, and return the names of those made."""
+        # A topic that we may not describe would pass for a missing one.
+        await require(self.kafka, [Right("topic", topic.name, ("Describe",)) for topic in self.all()])
         async with connected(self.kafka, admin(self.kafka)) as client:
             existing = await _partitions(client)
             self.check_setting(existing)
@@ -146,6 +150,11 @@ class Topics:
                 for name, _, partitions, config in missing
             ]
         )
+        if denied := [name for name, code, *_ in response.topic_errors if code == TopicAuthorizationFailedError.errno]:
+            raise RankstreamError(
+                f"Kafka lacks {', '.join(denied)}, and denies the right to create topics; "
+                "`rankstream topics` lists those needed"
+            )
         for name, code, *message in response.topic_errors:
             if for_code(code) not in (NoError, TopicAlreadyExistsError):
                 cause = message[0] if message and message[0] else for_code(code).message

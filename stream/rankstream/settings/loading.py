@@ -15,11 +15,12 @@ from rankstream.methods import METHODS, method_class
 from rankstream.methods.families import Sequential
 from rankstream.settings.calendar import moment
 from rankstream.settings.model import KIND_SETTINGS, BoardSettings, Http, Kafka, Ladder, Publishing, Settings
+from rankstream.settings.security import Security
 
 _FILE = Path("rankstream.toml")
 _VARIABLE = "RANKSTREAM_"
 _TOP = [key for key in Settings.__struct_fields__ if key != "every_board"]
-_TEXT_KEYS = {"host", "read_token", "write_token", "brokers", "prefix"}
+_TEXT_KEYS = {"host", "read_token", "write_token", "brokers", "prefix", *Security.__struct_fields__}
 
 Keys = Mapping[str, Any]
 

@@ -15,6 +15,7 @@ from rankstream.methods import METHODS, method_class
 from rankstream.methods.cardinal import Cardinal
 from rankstream.methods.families import Method, Points, Sequential
 from rankstream.settings.calendar import Calendar, moment
+from rankstream.settings.security import Security
 
 _DURATION = r"^\d+(\.\d+)? ?(ms|s|m|h|d)\Z"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -29,7 +30,7 @@ def seconds(duration: float | str) -> float:
     return float(number) * _SECONDS[duration[len(number) :]]
 
 
-class Kafka(Struct, frozen=True, kw_only=True):
+class Kafka(Security, frozen=True, kw_only=True):
     brokers: str = "localhost:9092"
     prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]*\Z", max_length=200)] = ""
     shards: Annotated[int, Meta(ge=1, le=1024)] = 8
@@ -39,6 +40,7 @@ class Kafka(Struct, frozen=True, kw_only=True):
     stall_timeout: Duration = "2m"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for name in ("compaction_lag", "stall_timeout"):
             if seconds(getattr(self, name)) < 1:
                 raise ValueError(f"{name} must be at least 1s")

@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 from rankstream import __version__
 from rankstream.api import Listener
 from rankstream.events.schema import Type
+from rankstream.kafka.acls import worker_rights
+from rankstream.kafka.rights import require
 from rankstream.runtime import settle
 from rankstream.settings import Settings
 from rankstream.worker.context import Context
@@ -60,8 +62,10 @@ async def _work(context: Context) -> None:
     log.info("rankstream %s is starting, on %s in group %s", __version__, context.kafka.brokers, context.topics.group)
     listener = Listener(context.settings.http, log.warning)
     with context.watchdog.waiting("Kafka to list and create the topics"):
+        await require(context.kafka, rights := worker_rights(context.topics))
         if created := await context.topics.create():
             log.info("created the topics %s", ", ".join(created))
+            await require(context.kafka, rights)  # a broker tells the rights only of topics that exist
         for fault in await context.topics.slow_to_erase():
             log.warning("erased ids will be kept for longer than kafka.compaction_lag promises: %s", fault)
     warm()

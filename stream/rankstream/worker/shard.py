@@ -26,7 +26,7 @@ _FENCE = b"fence"
 class Shard:
     def __init__(self, number: int, context: Context) -> None:
         self.number, self._context = number, context
-        self._producer = producer(context.kafka, transactional_id=f"{context.topics.group}-shard-{number}")
+        self._producer = producer(context.kafka, transactional_id=f"{context.topics.transactions}{number}")
         self._inbox: list[Fetch] = []
         self._wake = asyncio.Event()
         self._serving: asyncio.Task[None] | None = None
