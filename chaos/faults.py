@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from random import Random
 from typing import NamedTuple
 
-from chaos.fleet import Fleet
+from chaos.fleet import FENCED, Fleet
 from testbed.clients import admin
 from testbed.cluster import Cluster
 from testbed.waiting import PATIENCE, until
@@ -48,12 +48,12 @@ def freeze_worker(scene: Scene, fault: Fault) -> None:
         worker.send_signal(signal.SIGSTOP)
     time.sleep(_SESSION_SECONDS + 1 + 5 * fault.length)
     before = worker.rebalances()
-    worker.send_signal(signal.SIGCONT)
+    scene.fleet.thaw(worker)
     until(lambda: worker.poll() is not None or worker.rebalances() > before, lambda: f"a thaw:\n{worker.tail()}")
     if worker.returncode is None:
         scene.fleet.add(worker)
         return
-    if "another worker has taken over" not in worker.tail(3):
+    if FENCED not in worker.tail(3):
         scene.fleet.blame(worker, "after SIGCONT")
     scene.fleet.add()
 

@@ -1,11 +1,17 @@
 """The workers. As a supervisor would, it replaces one that exits; but it notes each exit that no fault explains."""
 
+import math
+import signal
 import threading
+import time
 from pathlib import Path
 from typing import Self
 
 from testbed.waiting import until
 from testbed.worker import Worker
+
+FENCED = "another worker has taken over"
+_FENCE_SECONDS = 5
 
 
 class Fleet:
@@ -15,6 +21,8 @@ class Fleet:
         self._at_work: list[Worker] = []
         self._lock = threading.RLock()
         self.findings: list[str] = []
+        self._thawed_at = -math.inf
+        self.shut_out = 0
 
     def __enter__(self) -> Self:
         return self
@@ -46,9 +54,17 @@ class Fleet:
         with self._lock:
             for worker in [worker for worker in self._at_work if worker.poll() is not None]:
                 self._at_work.remove(worker)
-                self.blame(worker, "for no fault of its own")
+                if time.monotonic() < self._thawed_at + _FENCE_SECONDS and FENCED in worker.tail(3):
+                    self.shut_out += 1
+                else:
+                    self.blame(worker, "for no fault of its own")
                 self.add()
             return all(worker.rebalances() for worker in self._at_work)
+
+    def thaw(self, worker: Worker) -> None:
+        """One that was frozen as it claimed a shard goes on to fence it, and so shuts out the shard's next owner."""
+        self._thawed_at = time.monotonic()
+        worker.send_signal(signal.SIGCONT)
 
     def blame(self, worker: Worker, when: str) -> None:
         self.findings.append(f"{worker.log.name} exited with status {worker.returncode} {when}:\n{worker.tail(3)}")

@@ -7,7 +7,7 @@ from http.client import HTTPConnection, HTTPMessage
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
-from testbed.waiting import PATIENCE
+from testbed.waiting import PATIENCE, until
 
 
 class Answer(NamedTuple):
@@ -43,7 +43,12 @@ class Api:
             return Answer(answer.status, answer.headers, answer.read())
 
     def get(self, *segments: str, **query: Any) -> Any:
-        return self.ask(path(*segments, **query)).ok()
+        """As a client would, it asks again after a 503."""
+
+        def answered() -> Answer | None:
+            return answer if (answer := self.ask(path(*segments, **query))).status != 503 else None
+
+        return until(answered, f"an answer for {segments}").ok()
 
     def post(self, events: Any) -> Any:
         return self.ask("/events", events).ok()

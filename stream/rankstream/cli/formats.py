@@ -82,7 +82,7 @@ def _phrase(fact: Any, inner: bool = False) -> str:
     elif isinstance(fact, list):
         items = [_phrase(value, inner=True) for value in fact]
     else:
-        return f"{fact:z.6g}" if isinstance(fact, float) else fact if isinstance(fact, str) else json.dumps(fact)
+        return f"{fact:z.4g}" if isinstance(fact, float) else fact if isinstance(fact, str) else json.dumps(fact)
     return f"({', '.join(items)})" if inner else ", ".join(items)
 
 
