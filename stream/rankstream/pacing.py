@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from rankstream.engine import Engine, Outputs
 from rankstream.engine.records import Changes
+from rankstream.runtime import return_freed_memory
 
 FITTER = ThreadPoolExecutor(4, "fit")  # for the engines of live shells
 
@@ -22,14 +23,20 @@ class Pacer:
         self._rest_until = self._busy_until = 0.0
         self._snapshot_at = time.monotonic() + _SNAPSHOT_EVERY
         self._applied = False
+        self._tidy_at = math.inf
+        if len(engine):
+            return_freed_memory()
 
     def applied(self, backlog: bool) -> None:
         """The shell has applied some input, and knows whether more is waiting."""
-        self._applied, self._busy_until = True, time.monotonic() + _PATIENCE if backlog else 0
+        now = time.monotonic()
+        self._applied, self._busy_until = True, now + _PATIENCE if backlog else 0
+        if backlog:
+            self._tidy_at = now + _PATIENCE
 
     def next_at(self) -> float:
         """When a turn is needed even if no input comes."""
-        return min(self._pass_at(), self._snapshot_at if self.engine.has_unsaved_ratings else math.inf)
+        return min(self._pass_at(), self._tidy_at, self._snapshot_at if self.engine.has_unsaved_ratings else math.inf)
 
     def turn(self) -> tuple[Outputs, Changes]:
         """What to publish, and the records to store with it."""
@@ -41,6 +48,9 @@ class Pacer:
             outputs = engine.urgent()
         if snapshots := engine.has_unsaved_ratings and now >= self._snapshot_at:
             self._snapshot_at = now + _SNAPSHOT_EVERY
+        if now >= self._tidy_at:
+            self._tidy_at = math.inf
+            return_freed_memory()
         applied, self._applied = self._applied, False
         return outputs, engine.commit(snapshots) if applied or outputs or snapshots else {}
 

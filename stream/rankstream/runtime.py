@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import platform
+from functools import cache
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -3, -4, -8  # from glibc's malloc.h
 
@@ -17,6 +18,12 @@ def settle() -> None:
     _tune_malloc({_MMAP_THRESHOLD: 6 << 20, _TRIM_THRESHOLD: 32 << 20, _ARENA_MAX: 2})
 
 
+def return_freed_memory() -> None:
+    """After a recovery or a backlog, whose buffers leave holes in the heap that nothing else will fill."""
+    if _is_glibc():
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def keep_freed_memory() -> None:
     """Each step of a job then works in the pages that the last one left, and need not fault in fresh ones."""
     _tune_malloc({_MMAP_MAX: 0, _TRIM_THRESHOLD: -1})
@@ -25,6 +32,11 @@ def keep_freed_memory() -> None:
 
 
 def _tune_malloc(values: dict[int, int]) -> None:
-    if platform.libc_ver()[0] == "glibc":
+    if _is_glibc():
         for parameter, value in values.items():
             ctypes.CDLL(None).mallopt(parameter, value)
+
+
+@cache
+def _is_glibc() -> bool:
+    return platform.libc_ver()[0] == "glibc"
