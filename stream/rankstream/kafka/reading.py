@@ -10,10 +10,10 @@ from rankstream.engine import Engine
 from rankstream.errors import BadInput, LostState, RankstreamError
 from rankstream.events.form import quoted
 from rankstream.kafka.clients import connected, reader
+from rankstream.kafka.partitioning import partitions_of
 from rankstream.kafka.rights import Right, require
 from rankstream.kafka.sharding import shard_of
 from rankstream.kafka.topics import Topics
-from rankstream.kafka.writing import partition_of
 from rankstream.outputs import Leaderboard, read_leaderboard
 from rankstream.settings import Kafka, Settings
 
@@ -21,7 +21,9 @@ from rankstream.settings import Kafka, Settings
 async def leaderboards(kafka: Kafka, board: str, watch: bool = False) -> AsyncIterator[Leaderboard]:
     """The board's current leaderboard and, with `watch`, each later one."""
     topics, key = Topics(kafka), board.encode()
-    partition = TopicPartition(topics.leaderboards, partition_of(key, await _partitions(topics, topics.leaderboards)))
+    partition = TopicPartition(
+        topics.leaderboards, int(partitions_of([key], await _partitions(topics, topics.leaderboards))[0])
+    )
     async with connected(kafka, reader(kafka)) as consumer:
         consumer.assign([partition])
         while True:

@@ -2,26 +2,22 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from aiokafka import AIOKafkaProducer
-from aiokafka.partitioner import murmur2
+
+from rankstream.kafka.partitioning import partitions_of
 
 Headers = list[tuple[str, bytes | None]]
 Record = tuple[bytes | None, bytes | None, Headers]  # key, value and headers
 Sent = list[asyncio.Future[Any]]
 
 
-def partition_of(key: bytes | None, partitions: int) -> int:
-    """As Kafka's Java client chooses."""
-    return (murmur2(key) & 0x7FFFFFFF) % partitions if key is not None and partitions > 1 else 0
-
-
 async def write(
     producer: AIOKafkaProducer,
     topic: str,
-    records: Iterable[Record],
+    records: Sequence[Record],
     partition: int | None = None,
     timestamp: int | None = None,
 ) -> Sent:
@@ -29,8 +25,8 @@ async def write(
     shares: dict[int, Any] = defaultdict(list)
     if partition is None:
         count = len(await producer.partitions_for(topic))
-        for record in records:
-            shares[partition_of(record[0], count)].append(record)
+        for number, record in zip(partitions_of([key for key, _, _ in records], count).tolist(), records, strict=True):
+            shares[number].append(record)
     else:
         shares[partition] = records
 
