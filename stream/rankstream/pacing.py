@@ -12,6 +12,7 @@ FITTER = ThreadPoolExecutor(4, "fit")  # for the engines of live shells
 
 _REST = 4  # while input is waiting, a pass that took t is followed by 4t without one
 _SNAPSHOT_EVERY = 60.0
+_TIDY_EVERY = 5.0
 _PATIENCE = 1.0  # a backlog elsewhere may hold nothing more for this engine
 
 
@@ -31,8 +32,7 @@ class Pacer:
         """The shell has applied some input, and knows whether more is waiting."""
         now = time.monotonic()
         self._applied, self._busy_until = True, now + _PATIENCE if backlog else 0
-        if backlog:
-            self._tidy_at = now + _PATIENCE
+        self._tidy_at = min(self._tidy_at, now + _TIDY_EVERY)
 
     def next_at(self) -> float:
         """When a turn is needed even if no input comes."""

@@ -19,7 +19,7 @@ def settle() -> None:
 
 
 def return_freed_memory() -> None:
-    """After a recovery or a backlog, whose buffers leave holes in the heap that nothing else will fill."""
+    """A recovery, a backlog and a long replay leave holes in the heap that nothing else will fill."""
     if _is_glibc():
         ctypes.CDLL(None).malloc_trim(0)
 
