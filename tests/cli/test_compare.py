@@ -54,3 +54,9 @@ def test_a_file_that_cannot_be_compared_is_refused_with_its_cause(run, text, fla
     result = run("compare", "a", "b", *flags, a=RANKING, b=text)
     assert result.status == 2
     assert cause in result.err
+
+
+@pytest.mark.parametrize("above", ["Final table\n\n", "sep=,\n", "Exported,2026-05-01\nSeason 3\n"])
+def test_lines_above_the_header_are_passed_over(run, above):
+    (record,) = run("compare", "a", "b", "--format", "json", a=RANKING, b=above + RANKING).records
+    assert (record["entries"], record["kendall"]) == (5, pytest.approx(1))

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from rankstream.compiled import Ints
 from rankstream.files.contents import Unreadable
 from rankstream.files.headers import layouts, recognised, required_layouts
 from rankstream.files.options import Options
+from rankstream.files.search import simplified
 from rankstream.files.sheets import Sheet, used
 
 _SEPARATORS = ",;\t|"
@@ -37,12 +38,17 @@ def split(data: bytes, options: Options) -> Sheet:
     return _sheet(data, header, used(found))._replace(layouts=found)
 
 
-def whole(data: bytes) -> Sheet:
-    """Every column of a table that need not hold events. Its header is the first line with anything on it."""
+def whole(data: bytes, usual: Collection[str]) -> Sheet:
+    """Every column of a table that need not hold events.
+
+    Its header is the first line of several cells that has a `usual` one; or else the first of several cells.
+    """
     tried = [header for header in _headers(data) if header.names]
     if not tried:
         return Sheet([], {}, np.arange(0), {})
-    header = min(tried, key=lambda header: (header.line, -len(header.names)))
+    wide = [header for header in tried if len(header.names) > 1]
+    known = [header for header in wide if any(simplified(name) in usual for name in header.names)]
+    header = min(known or wide or tried, key=lambda header: (header.line, -len(header.names)))
     return _sheet(data, header, header.names)
 
 

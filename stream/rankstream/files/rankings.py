@@ -30,7 +30,11 @@ def read_ranking(path: str, entry: str | None, by: str | None, options: Options)
     """Each entry's merit, where higher is better. `entry` and `by` are headers, and are guessed if None."""
     try:
         data = as_utf8(load(path), options.encoding)
-        sheet = _of_json(data) if data.lstrip().startswith((b"{", b"[")) else delimited.whole(data)
+        sheet = (
+            _of_json(data)
+            if data.lstrip().startswith((b"{", b"["))
+            else delimited.whole(data, _NAMES + _PLACES + _MERITS)
+        )
         _stop_at_first(sheet.faults, sheet.source)
         return _merits(_on_board(sheet, options.board), entry, by, options, sheet.separator)
     except Unreadable as error:
