@@ -24,6 +24,7 @@ def main() -> int:
     print(f"The workers' logs are in {folder}, and stay there if anything is wrong.", flush=True)
     result = run(arguments.faults, arguments.seed, folder, _tell)
     _summarise(result)
+    print(f"Owners shut out by a worker that was paused as it claimed their shard: {result.shut_out}")
     if result.findings:
         print(f"FAILED, with {len(result.findings)} findings:", *result.findings[:_SHOWN], sep="\n")
         return 1

@@ -35,6 +35,7 @@ class Result(NamedTuple):
     rounds: list[Round]
     counts: dict[str, int]
     findings: list[str]
+    shut_out: int  # rightful owners that a thawed worker fenced
 
 
 def run(faults: int, seed: int, folder: Path, tell: Callable[[Round], None] = lambda _: None) -> Result:
@@ -53,8 +54,7 @@ def run(faults: int, seed: int, folder: Path, tell: Callable[[Round], None] = la
             findings = _verify(cluster.brokers, folder, feed.events, outputs, fleet.tend)
     idle = [f"no work remained at a fault of {each}" for each in rounds if not all(each.backlogs)]
     counts = {"events": len(feed.events), **feed.counts, "verdicts": len(outputs.verdicts)}
-    counts["rightful owners shut out by a thaw"] = fleet.shut_out
-    return Result(rounds, counts, fleet.findings + idle + findings)
+    return Result(rounds, counts, fleet.findings + idle + findings, fleet.shut_out)
 
 
 class _Storm:

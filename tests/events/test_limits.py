@@ -34,6 +34,7 @@ LIMITS = [
     ("pair", named("reviewer_b", PAIR), 256, "256 bytes"),
     ("command", named("event", {"action": "void"}), 256, "256 bytes"),
     ("command", named("entry", {"action": "erase"}), 256, "256 bytes"),
+    ("ballot", lambda size: {"ranking": list(range(size))}, 10_000, "10,000 items"),
     ("match", race, 1000, "1,000 players"),
     ("match", lambda size: WIN | {"winner": list(range(size - 1))}, 1000, "1,000 players"),
     ("match", lambda size: WIN | {"score_a": 0, "score_b": -size}, 10**15, "1e15"),
@@ -72,6 +73,7 @@ def refuse_under_a_cap():
     rater.add([WIN, race(3), race(1001), WIN | {"winner": [1, 2]}, {"action": "ban", "entry": 1}], skip_bad=True)
     excesses = [
         [sized(100 * MIB)],
+        [compact({"ranking": list(range(150_000))})] * 5,
         [compact(WIN | {"id": "e" * (MIB - 99)})] * 20,
         [compact(race(110_000))] * 4,
         [compact(WIN | {"winner": [1] * 500_000})] * 4,
@@ -94,6 +96,7 @@ def test_far_past_each_limit_the_refusal_fits_under_a_cap_on_memory():
     root = Path(__file__).parents[2]
     done = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
-    names = ["1 MiB", "256 bytes", "1,000 players", "1,000 players", "places", "too deeply", "out of range", "1e15"]
-    for name, cause in zip([*names, "one day ahead", "max_boards"], done.stdout.splitlines(), strict=True):
+    names = ["1 MiB", "10,000 items", "256 bytes", "1,000 players", "1,000 players", "places", "too deeply"]
+    names += ["out of range", "1e15", "one day ahead", "max_boards"]
+    for name, cause in zip(names, done.stdout.splitlines(), strict=True):
         assert name in cause
