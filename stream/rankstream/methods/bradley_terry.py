@@ -6,13 +6,14 @@ from typing import Annotated, Any, ClassVar
 import msgspec
 import numpy as np
 
-from rankstream.compiled import Floats, Ints, kernel
+from rankstream.compiled import Floats, Ints
 from rankstream.methods.comparisons import compare, teams_of
 from rankstream.methods.families import Fields, Fit, Points
 from rankstream.methods.matches import FittedMatches, Matches
 from rankstream.methods.odds import POINTS, Z95
 from rankstream.methods.regression import MOST_EXACT, maximise, variances
 from rankstream.methods.ties import tied
+from rankstream.methods.union_find import join
 
 _MEAN = 1500.0
 _LEAST_PRIOR = 1e-6  # keeps a winless entry finite, and moves no other by a thousandth of a point
@@ -69,24 +70,8 @@ class BradleyTerry(FittedMatches, frozen=True, kw_only=True):
 def _groups(design: Any, entries: int) -> Ints:
     """Number the sets of players that matches connect, from the largest."""
     leader = np.arange(entries)
-    _join(design.indptr.astype(np.int64), design.indices.astype(np.int32, copy=False), leader)
+    join(design.indptr.astype(np.int64), design.indices.astype(np.int32, copy=False), leader)
     return np.argsort(np.argsort(-np.bincount(leader), kind="stable"))[leader]
-
-
-@kernel
-def _join(starts: Ints, column: Ints, leader: Ints) -> None:
-    """Rem's union-find. The columns past the players' are features, which connect no one."""
-    for row in range(len(starts) - 1):
-        for cell in range(starts[row] + 1, starts[row + 1]):
-            a, b = np.int64(column[starts[row]]), np.int64(column[cell])
-            while b < len(leader) and leader[a] != leader[b]:
-                if leader[a] < leader[b]:
-                    a, b = b, a
-                parent = leader[a]
-                leader[a] = leader[b]
-                a = parent
-    for player in range(len(leader)):
-        leader[player] = leader[leader[player]]
 
 
 def _surely_above(low: Floats, high: Floats, group: Ints) -> Ints:

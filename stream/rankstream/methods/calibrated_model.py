@@ -12,6 +12,7 @@ import numpy as np
 
 from rankstream.compiled import Array, Floats, kernel
 from rankstream.methods.reviews import Reviews
+from rankstream.methods.union_find import join
 
 # As a share of the scores' variance. Noise-free scores would drive the priors to 0, where long chains solve slowly.
 _LEAST_NOISE = 1e-4
@@ -30,7 +31,7 @@ class Model:
         self.start[1:] = np.bincount(item).cumsum()
         self.reviewer = reviewer[order].astype(np.uint32)
         self.panel = np.arange(reviewers, dtype=np.uint32)
-        _join_panels(self.start, self.reviewer, self.panel)
+        join(self.start, self.reviewer, self.panel)
 
         # Weights and priors are in units of the mean weight, so that what is learned does not depend on that unit.
         weight = np.ones(len(score)) if weight is None else weight[order]
@@ -164,19 +165,3 @@ def _squares(start: Array, reviewer: Array, w: Floats, y: Floats, b: Floats, q: 
     for j in range(len(b)):
         offsets += b[j] * b[j]
     return misfit, qualities, offsets
-
-
-@kernel
-def _join_panels(start: Array, reviewer: Array, panel: Array) -> None:
-    """Label each reviewer with the first of those linked to them by shared items (Rem's union-find)."""
-    for i in range(len(start) - 1):
-        for k in range(start[i], start[i + 1]):
-            a, b = reviewer[start[i]], reviewer[k]
-            while panel[a] != panel[b]:
-                if panel[a] < panel[b]:
-                    a, b = b, a
-                parent = panel[a]
-                panel[a] = panel[b]
-                a = parent
-    for j in range(len(panel)):
-        panel[j] = panel[panel[j]]
